@@ -1,0 +1,1 @@
+"""Features, the model, training, corrections and the verdict."""

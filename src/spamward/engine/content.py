@@ -1,0 +1,91 @@
+"""The signs in a message's links, attachments and markup."""
+
+import re
+from functools import lru_cache
+
+from spamward.engine import brands, places
+from spamward.engine.signals import Sign, Signal
+from spamward.mail import domains, links
+from spamward.mail.message import Message
+
+_RISKY_FILES = frozenset(
+    "apk bat cmd docm exe hta htm html img iso jar js lnk msi one ps1 scr shtml svg vbs wsf "
+    "xhtml xlsm".split()
+)
+_ARCHIVES = frozenset("7z ace arj cab gz lzh r00 rar z zip".split())
+_MANY_DOMAINS = 4  # a newsletter links to all sorts of places, and a lure to one or two
+_FEW_LETTERS = 60
+_FILLER_CHARS = 600  # longer than any preview line
+_LABEL_ADDRESS = re.compile(r"https?://|www\.", re.IGNORECASE)
+_PRIVATE_ADDRESS = ("10.", "127.", "192.168.", "172.", "0.")
+
+
+def link_hosts(message: Message) -> list[str]:
+    """The distinct hosts that a message links to, in order."""
+    hosts = dict.fromkeys([links.host(target) for _, target in message.links])
+    hosts.pop("", None)
+    return list(hosts)
+
+
+def extension(file_name: str) -> str:
+    return file_name.rpartition(".")[2].strip().lower()[:10] if "." in file_name else ""
+
+
+def link_signs(message: Message, hosts: list[str], linked: list[str], sender: str) -> list[Sign]:
+    """`linked` holds the distinct registered domains of `hosts`."""
+    found: dict[Signal, str] = {}
+    is_own = sender in linked and sender not in places.FREE_MAIL
+    if len(linked) <= _MANY_DOMAINS:
+        for host in hosts:
+            if (signal := _of_host(host)) and domains.registered(host) != sender:
+                found[signal] = host
+    if is_own and not found and not places.is_cheap(sender):
+        found[Signal.OWN_LINKS] = sender
+    elif sender and message.is_html and not is_own and len(linked) <= _MANY_DOMAINS:
+        found[Signal.FOREIGN_LINKS] = linked[0]
+    if message.is_html and not is_own:
+        for label, target in message.links:
+            # Click tracking does this too, but with the sender's own address as the label.
+            if _LABEL_ADDRESS.match(label):
+                shown = domains.registered(links.host(label))
+                real = domains.registered(links.host(target))
+                if real and shown not in (real, sender) and len(linked) <= _MANY_DOMAINS:
+                    found[Signal.FALSE_LABEL] = f"{shown} for {real}"
+                    break
+    return list(found.items())
+
+
+@lru_cache(maxsize=8192)
+def _of_host(host: str) -> Signal | None:
+    domain = domains.registered(host)
+    if host.replace(".", "").isdigit():
+        return None if host.startswith(_PRIVATE_ADDRESS) else Signal.NUMERIC_LINK
+    if domain in places.SHORTENERS:
+        return Signal.SHORTENER
+    if places.is_free_hosting(host):
+        return Signal.FREE_HOSTING
+    if places.is_cheap(domain) or brands.imitated_by(domain):
+        return Signal.CHEAP_LINK
+    return None
+
+
+def structure_signs(message: Message) -> list[Sign]:
+    found: dict[Signal, str] = {}
+    for name, _ in message.attachments:
+        if extension(name) in _RISKY_FILES:
+            found[Signal.RISKY_ATTACHMENT] = name
+        elif extension(name) in _ARCHIVES:
+            found[Signal.ARCHIVE_ATTACHMENT] = name
+    if message.images and message.links and len(message.prose) < _FEW_LETTERS:
+        found[Signal.IMAGE_ONLY] = ""
+    if len(message.hidden_text) > max(_FILLER_CHARS, len(message.prose)):
+        found[Signal.HIDDEN_FILLER] = message.hidden_text[:40]
+    if message.header_disguises:
+        found[Signal.DISGUISED_HEADER] = ""
+    if message.text_disguises > 2:
+        found[Signal.DISGUISED_TEXT] = ""
+    if message.asks_password:
+        found[Signal.PASSWORD_FIELD] = ""
+    if message.over_limit:
+        found[Signal.OVER_LIMIT] = ""
+    return list(found.items())

@@ -1,0 +1,137 @@
+"""From evidence to positions in the model's table of weights.
+
+A message has four fields: heading, prose, facts and signs. A feature counts once in its field,
+and the fields are scaled apart, so a long text cannot drown the subject or the sender. For n
+messages, segment `field * n + i` is that field of message i.
+
+Stored models depend on every position. New kinds of feature go after the present ones.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spamward.engine.evidence import Evidence
+from spamward.engine.tokens import Hashes, Indexes, Tokens, tokenize
+
+HEADING, PROSE, FACTS, SIGNS = range(4)
+_WORD_BITS, _FACT_BITS = 22, 18
+FIRST_FACT = 1 << _WORD_BITS
+FIRST_SIGNAL = FIRST_FACT + (1 << _FACT_BITS)
+TABLE_SIZE = FIRST_SIGNAL + 256
+
+# A sort key is segment, bucket and place, from the top bit down.
+_PLACE_BITS, _BUCKET_BITS = 24, 23
+_PAIR_MIX = np.uint64(0xD6E8FEB86659FD93)
+# A field of k features is scaled by gain / sqrt(k + slack). Signs are not scaled.
+_GAIN = np.array([[0.5], [1.0], [0.5], [1.0]])
+_SLACK = np.array([[10.0], [40.0], [4.0], [1.0]])
+
+
+class Encoded(NamedTuple):
+    """Messages as sequences, segment by segment: word hashes, then buckets of facts and signs."""
+
+    items: Hashes
+    bounds: Indexes
+
+    @property
+    def size(self) -> int:
+        return (len(self.bounds) - 1) // 4
+
+    def select(self, rows: Indexes) -> "Encoded":
+        segments = (np.arange(4)[:, None] * self.size + rows).ravel()
+        return self.cut(self.bounds[segments], self.bounds[segments + 1])
+
+    def cut(self, starts: Indexes, ends: Indexes) -> "Encoded":
+        """Make a segment of each run of items."""
+        bounds = np.concatenate(([0], np.cumsum(ends - starts)))
+        picks = np.repeat(starts - bounds[:-1], ends - starts) + np.arange(bounds[-1])
+        return Encoded(self.items[picks], bounds)
+
+
+class Bag(NamedTuple):
+    """The distinct features of each segment."""
+
+    buckets: Indexes
+    places: Indexes  # twice the index of the item where it first stands, plus one for a pair
+    bounds: Indexes
+    scales: NDArray[np.float64]  # for each segment
+
+    def sum_by_message(self, values: NDArray[np.number]) -> NDArray[np.float64]:
+        """Add up one value for each feature, scaled by its field."""
+        counts = np.diff(self.bounds)
+        sums = np.zeros(len(counts))
+        sums[counts > 0] = np.add.reduceat(values, self.bounds[:-1][counts > 0], dtype=np.float64)
+        totals: NDArray[np.float64] = (sums * self.scales).reshape(4, -1).sum(axis=0)
+        return totals
+
+    def spread(self, by_message: NDArray[np.floating]) -> NDArray[np.float32]:
+        """One value for each message, repeated for each of its features and scaled by its field."""
+        by_segment = (np.tile(by_message, 4) * self.scales).astype(np.float32)
+        return np.repeat(by_segment, np.diff(self.bounds))
+
+
+def encode(batch: Sequence[Evidence]) -> tuple[Encoded, Tokens]:
+    tokens = tokenize([each.heading for each in batch] + [each.prose for each in batch])
+    mask = (1 << _FACT_BITS) - 1
+    named = [
+        FIRST_FACT + (crc32(fact.encode(errors="replace")) & mask)
+        for each in batch
+        for fact in each.facts
+    ]
+    named += [FIRST_SIGNAL + signal.position for each in batch for signal, _ in each.signs]
+    counts = [len(each.facts) for each in batch] + [len(each.signs) for each in batch]
+    items = np.concatenate((tokens.hashes, np.array(named, np.uint64)))
+    bounds = np.concatenate((tokens.bounds, tokens.bounds[-1] + np.cumsum(counts, dtype=np.intp)))
+    return Encoded(items, bounds), tokens
+
+
+def concatenate(parts: Sequence[Encoded]) -> Encoded:
+    items, lengths = [], []
+    for field in range(4):
+        for part in parts:
+            bounds = part.bounds[field * part.size : (field + 1) * part.size + 1]
+            items.append(part.items[bounds[0] : bounds[-1]])
+            lengths.append(np.diff(bounds))
+    return Encoded(np.concatenate(items), np.concatenate(([0], np.cumsum(np.concatenate(lengths)))))
+
+
+def word_buckets(hashes: Hashes) -> Hashes:
+    return hashes >> np.uint64(64 - _WORD_BITS)
+
+
+def bag(encoded: Encoded) -> Bag:
+    """Words, neighbouring pairs of words, facts and signs, each once in its segment."""
+    items, bounds = encoded
+    text_ends = bounds[1 : 2 * encoded.size + 1]
+    words = items[: text_ends[-1]]
+    pairs = words * _PAIR_MIX
+    pairs[:-1] += words[1:]
+    last = text_ends[text_ends > 0] - 1
+    pairs[last] = words[last]  # a segment's last word starts no pair, and so repeats itself
+
+    first_keys = np.arange(len(bounds), dtype=np.uint64) << np.uint64(_PLACE_BITS + _BUCKET_BITS)
+    base = np.repeat(first_keys[:-1], np.diff(bounds))
+    base += np.arange(0, 2 * len(items), 2, dtype=np.uint64)
+    keys = np.concatenate((word_buckets(words), items[len(words) :], word_buckets(pairs)))
+    keys <<= np.uint64(_PLACE_BITS)
+    keys[: len(items)] += base
+    keys[len(items) :] += base[: len(words)] + np.uint64(1)
+    keys.sort()
+
+    features = keys >> np.uint64(_PLACE_BITS)
+    is_first = np.ones(len(keys), bool)
+    np.not_equal(features[1:], features[:-1], out=is_first[1:])
+    keys = keys.take(np.flatnonzero(is_first))
+    starts = np.searchsorted(keys, first_keys)
+    sizes = np.diff(starts).reshape(4, -1) * np.array([[1], [1], [1], [0]])
+    signed = keys.view(np.int64)
+    return Bag(
+        (signed >> _PLACE_BITS) & ((1 << _BUCKET_BITS) - 1),
+        signed & ((1 << _PLACE_BITS) - 1),
+        starts,
+        (_GAIN / np.sqrt(sizes + _SLACK)).ravel(),
+    )

@@ -1,0 +1,1 @@
+"""Mailboxes in, the text a reader sees out, and headers spliced into bytes."""

@@ -1,0 +1,13 @@
+"""Bytes to text, as a browser would do it."""
+
+from w3lib.encoding import html_encoding, html_to_unicode
+
+
+def decode(data: bytes, label: str = "") -> str:
+    """Decode `data`, given the charset that its sender declared, if any."""
+    return html_to_unicode(label and f"text/plain; charset={label}", data)[1]
+
+
+def decode_table(data: bytes) -> str:
+    """Decode a CSV or JSON Lines file. A meta tag in one of its cells says nothing of the file."""
+    return data.decode(html_encoding(None, data.replace(b"<", b" ")), "replace").lstrip("\ufeff")

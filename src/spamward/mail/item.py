@@ -1,0 +1,14 @@
+"""What every mailbox format yields."""
+
+from typing import Literal, NamedTuple
+
+Label = Literal["spam", "ham", "sent"]
+
+
+class Item(NamedTuple):
+    """One unparsed message, or the reason that it could not be read."""
+
+    source: str
+    raw: bytes = b""
+    label: Label | None = None
+    error: str | None = None

@@ -1,0 +1,15 @@
+"""The bounds on work for one message. docs/reading-mail.md says what happens past each."""
+
+MESSAGE_BYTES = 64 << 20
+HEADER_BYTES = 1 << 20
+FIELD_CHARS = 2_000
+PARTS = 25_000
+DASHED_LINES = 500_000  # lines that might be a MIME boundary
+ENCODED_FORWARDS = 4  # levels of base64-wrapped attached messages
+HTML_CHARS = 4_000_000
+HTML_TAGS = 60_000
+STYLE_RULES = 400
+TEXT_CHARS = 500_000
+LINKS = 1_000
+ARCHIVE_DEPTH = 4  # layers of compression and archives around a message
+TABLE_BYTES = 1 << 30

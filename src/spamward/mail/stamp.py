@@ -1,0 +1,39 @@
+"""Splice headers into a message's own bytes, so that its signatures still verify."""
+
+import re
+from collections.abc import Iterable
+
+from spamward.mail.headers import BLANK_LINE, header_start
+
+# X-Spam and every X-Spam-*, with continuation lines and RFC 5322's obsolete space before ":".
+_VERDICT = re.compile(rb"^x-spam(?:-[!-9;-~]*+)?[ \t]*+:.*+\n?(?:[ \t].*+\n?)*+", re.I | re.M)
+_LEADING_CONTINUATION = re.compile(rb"(?:[ \t].*+\n)*+")
+_UNPRINTABLE = re.compile(r"[^ -~]")
+_LINE_CHARS = 78
+
+
+def stamp(raw: bytes, fields: Iterable[tuple[str, str]]) -> bytes:
+    """Put `fields` on top of the headers, and drop the `X-Spam` headers that came with them."""
+    start = header_start(raw)
+    first_break = raw.find(b"\n", start)
+    ending = "\r\n" if first_break > 0 and raw[first_break - 1] == ord("\r") else "\n"
+    added = "".join(_fold(name, value, ending) for name, value in fields).encode("ascii")
+    # A message that opens with white space would otherwise continue the last added header.
+    leading = _LEADING_CONTINUATION.match(raw, start)
+    start = leading.end() if leading else start
+    if raw.startswith((b"\n", b"\r\n"), start):
+        end = start
+    else:
+        blank = BLANK_LINE.search(raw, start)
+        end = blank.start() + 1 if blank else len(raw)
+    view = memoryview(raw)
+    return b"".join((view[:start], added, _VERDICT.sub(b"", raw[start:end]), view[end:]))
+
+
+def _fold(name: str, value: str, ending: str) -> str:
+    lines = [f"{name}:"]
+    for word in _UNPRINTABLE.sub("?", value).split():
+        if len(lines[-1]) + len(word) >= _LINE_CHARS and lines[-1] != f"{name}:":
+            lines.append("")
+        lines[-1] += f" {word[:200]}"
+    return ending.join(lines) + ending

@@ -1,0 +1,117 @@
+"""Messages as the rows of a CSV or JSON Lines file."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+import orjson
+
+from spamward.errors import InputError
+from spamward.mail import labels, limits
+from spamward.mail.compose import compose
+from spamward.mail.item import Item
+
+# Column names in order of preference, as letters alone in lower case.
+_BODY = ("body", "text", "message", "content", "emailtext", "emailbody", "messagebody", "email")
+_LABEL = ("label", "spam", "isspam", "spamham", "labels", "class", "category", "emailtype", "type")
+_SENDER = ("from", "sender")
+_SEPARATORS = ",;\t|"
+_TITLE_LINES = 30
+_NO_BODY = "no column named body or text"
+_WHOLE_DOCUMENT = re.compile(r"\s*(?:\[|\{\s*\n)")
+_LEADING_SUBJECT = re.compile(r"Subject:(.*)\n")
+
+
+def _column(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower())
+
+
+def _first(row: Mapping[str, str], names: tuple[str, ...]) -> str:
+    return next((row[name] for name in names if name in row), "")
+
+
+def _item(source: str, row: Mapping[str, str]) -> Item:
+    body, subject = _first(row, _BODY), row.get("subject", "")
+    if "subject" not in row and (leading := _LEADING_SUBJECT.match(body)):
+        body, subject = body[leading.end() :], leading[1]
+    html = row.get("html", "").strip()
+    raw = compose(html or body, subject, _first(row, _SENDER), is_html=bool(html))
+    return Item(source, raw, labels.of_cell(_first(row, _LABEL)))
+
+
+def read_csv(source: str, text: str) -> Iterator[Item]:
+    """Yield a message for each row. The header row is found by its body column."""
+    lines = io.StringIO(text, newline=None)
+    separator, columns, skipped = _find_header(list(islice(lines, _TITLE_LINES)))
+    lines.seek(0)
+    csv.field_size_limit(limits.MESSAGE_BYTES)
+    rows = csv.reader(
+        islice(lines, skipped, None), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    count = 0
+    while True:
+        line = skipped + rows.line_num + 1
+        try:
+            cells = next(rows)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            count += 1
+            yield Item(f"{source}#{count}", error=f"line {line}: unbalanced quotes ({error})")
+            continue
+        is_header_again = len(cells[0] if cells else "") < 40 and columns == [
+            _column(cell[:40]) for cell in cells
+        ]
+        if is_header_again or not any(map(str.strip, cells)):
+            continue
+        count += 1
+        if len(cells) < len(columns) - columns.count("") or any(map(str.strip, cells[len(columns) :])):
+            problem = f"line {line} has {len(cells)} cells, and the header has {len(columns)}"
+            yield Item(f"{source}#{count}", error=problem)
+        else:
+            yield _item(f"{source}#{count}", dict(zip(columns, cells, strict=False)))
+
+
+def _find_header(lines: list[str]) -> tuple[str, list[str], int]:
+    """The separator, the column names, and the number of lines up to the first row."""
+    for number, line in enumerate(lines, 1):
+        splits = {
+            separator: [_column(cell) for cell in line[: limits.FIELD_CHARS].split(separator)]
+            for separator in _SEPARATORS
+        }
+        separator, columns = max(splits.items(), key=lambda split: len(split[1]))
+        if any(name in columns for name in (*_BODY, "html")):
+            for name in ("subject", *_BODY, *_LABEL):
+                if columns.count(name) > 1:
+                    raise InputError(f"line {number} has two columns named {name}")
+            return separator, columns, number
+    raise InputError(f"{_NO_BODY} in the first {_TITLE_LINES} lines")
+
+
+def read_json_lines(source: str, text: str) -> Iterator[Item]:
+    """Yield a message for each object, be they one to a line or in one array."""
+    if _WHOLE_DOCUMENT.match(text):
+        try:
+            document = orjson.loads(text)
+        except orjson.JSONDecodeError as error:
+            raise InputError(f"not valid JSON: {error}") from None
+        for count, record in enumerate(document if isinstance(document, list) else [document], 1):
+            yield _record(f"{source}#{count}", record)
+        return
+    lines = enumerate(io.StringIO(text, newline=None), 1)
+    for count, (number, line) in enumerate((pair for pair in lines if pair[1].strip()), 1):
+        try:
+            yield _record(f"{source}#{count}", orjson.loads(line.strip()))
+        except orjson.JSONDecodeError as error:
+            yield Item(f"{source}#{count}", error=f"line {number} is not valid JSON: {error.msg}")
+
+
+def _record(source: str, record: object) -> Item:
+    if not isinstance(record, dict):
+        return Item(source, error="not a JSON object")
+    row = {_column(name): "" if value is None else str(value) for name, value in record.items()}
+    if not any(name in row for name in (*_BODY, "html", "subject")):
+        return Item(source, error="no field named body or text")
+    return _item(source, row)

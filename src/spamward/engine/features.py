@@ -7,8 +7,9 @@ messages, segment `field * n + i` is that field of message i.
 Stored models depend on every position. New kinds of feature go after the present ones.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -27,8 +28,14 @@ TABLE_SIZE = FIRST_SIGNAL + 256
 _PLACE_BITS, _BUCKET_BITS = 24, 23
 _PAIR_MIX = np.uint64(0xD6E8FEB86659FD93)
 # A field of k features is scaled by gain / sqrt(k + slack). Signs are not scaled.
-_GAIN = np.array([[0.5], [1.0], [0.5], [1.0]])
+_GAIN = np.array([[0.7], [1.0], [0.5], [1.0]])
 _SLACK = np.array([[10.0], [40.0], [4.0], [1.0]])
+
+BATCH_MESSAGES = 128
+_BATCH_CHARS = 150_000
+_BATCH_SECONDS = 0.2
+_LEARNED_CHARS = 10_000
+_T = TypeVar("_T")
 
 
 class Encoded(NamedTuple):
@@ -41,8 +48,11 @@ class Encoded(NamedTuple):
     def size(self) -> int:
         return (len(self.bounds) - 1) // 4
 
+    def segments(self, rows: Indexes) -> Indexes:
+        return (np.arange(4)[:, None] * self.size + rows).ravel()
+
     def select(self, rows: Indexes) -> "Encoded":
-        segments = (np.arange(4)[:, None] * self.size + rows).ravel()
+        segments = self.segments(rows)
         return self.cut(self.bounds[segments], self.bounds[segments + 1])
 
     def cut(self, starts: Indexes, ends: Indexes) -> "Encoded":
@@ -135,3 +145,42 @@ def bag(encoded: Encoded) -> Bag:
         starts,
         (_GAIN / np.sqrt(sizes + _SLACK)).ravel(),
     )
+
+
+def in_batches(
+    stream: Iterable[_T], chars: Callable[[_T], int], first: int = BATCH_MESSAGES
+) -> Iterator[list[_T]]:
+    """Group a stream so that each batch's arrays stay in the processor's cache.
+
+    A small `first` batch, and a limit on how long one is held, keep results flowing.
+    """
+    batch: list[_T] = []
+    size, due = 0, time.monotonic() + _BATCH_SECONDS
+    for each in stream:
+        batch.append(each)
+        size += chars(each)
+        if len(batch) >= first or size >= _BATCH_CHARS or time.monotonic() > due:
+            yield batch
+            batch, size, first = [], 0, BATCH_MESSAGES
+            due = time.monotonic() + _BATCH_SECONDS
+    if batch:
+        yield batch
+
+
+def encode_all(stream: Iterable[Evidence]) -> Encoded:
+    """Encode any number of messages to learn from. A very long one gives its two ends."""
+
+    def shortened(each: Evidence) -> Evidence:
+        if len(each.prose) <= 2 * _LEARNED_CHARS:
+            return each
+        return each._replace(prose=f"{each.prose[:_LEARNED_CHARS]} {each.prose[-_LEARNED_CHARS:]}")
+
+    batches = in_batches(map(shortened, stream), lambda each: len(each.prose))
+    return concatenate([encode(batch)[0] for batch in batches] or [encode([])[0]])
+
+
+def bags(data: Encoded, rows: Indexes) -> Iterator[tuple[Indexes, Bag]]:
+    """The bags of any number of messages, a batch at a time."""
+    for start in range(0, len(rows), BATCH_MESSAGES):
+        some = rows[start : start + BATCH_MESSAGES]
+        yield some, bag(data.select(some))

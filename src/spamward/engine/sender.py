@@ -12,6 +12,7 @@ from spamward.mail.message import Message
 
 _DOMAIN_IN_NAME = re.compile(r"@([\w-]+(?:\.[\w-]+)+)")
 _CONSONANT_RUN = re.compile(r"[bcdfghjklmnpqrstvwxz]{7}|(?:[a-z]{1,3}\d{1,3}){3}|q[bcdfgjkvwxz]")
+_ROLE_ACCOUNT = re.compile(r"reply|info|support|admin|contact|mail|news|service|sales|hello|team")
 _PLAIN_SERVICE_WORDS = brands.SERVICE_WORDS - {"de", "and", "no", "the", "of", "us", "for"}
 
 
@@ -20,6 +21,8 @@ def signs(message: Message, domain: str, proof: Proof) -> list[Sign]:
     if not domain:
         is_delivered_mail = "from" in fields and "message-id" in fields
         return [(Signal.NO_ADDRESS, message.sender_name[:60])] if is_delivered_mail else []
+    if proof is Proof.FAILED and "list-id" in fields:
+        proof = Proof.UNPROVEN  # mailing lists break the signatures of honest senders
     found = list(_of_identity(message.sender_name[:200], message.sender_address, domain, proof))
     if "reply-to" in fields and "list-id" not in fields:
         reply_to = headers.mailbox(fields["reply-to"])[1]
@@ -104,7 +107,11 @@ def _matches(name_words: list[str], domain: str) -> bool:
 def _is_in_address(name_words: list[str], address: str) -> bool:
     """A person at work or a client of a platform, or a name in an alphabet we cannot compare."""
     telling = [_without_accents(word) for word in name_words if word not in brands.SERVICE_WORDS]
-    return any(not word.isascii() or (len(word) > 2 and word[:4] in address) for word in telling)
+    if any(not word.isascii() or (len(word) > 2 and word[:4] in address) for word in telling):
+        return True
+    account = address.partition("@")[0]
+    is_person = 1 < len(telling) == len(name_words) < 5 and not _ROLE_ACCOUNT.search(account)
+    return is_person and any(word[0] == account[:1] or word[1:4] in account for word in telling)
 
 
 def _initials(name_words: list[str]) -> str:

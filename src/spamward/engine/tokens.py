@@ -1,8 +1,9 @@
 """Cut many texts into hashed words at once.
 
-Each character becomes a one-byte code, so offsets carry over to the text and a word's first and
-last eight letters are two integer loads. The codes fold away what disguises vary: letter case,
-accents, and digits that pass for letters. Scripts without spaces give a token for each character.
+Each character becomes a one-byte code, so offsets carry over to the text and a word's first six
+letters are one integer load. Six letters do as well as whole words on held-out mail, and serve as
+a stem in any language. The codes fold away what disguises vary: letter case, accents, and digits
+that pass for letters. Scripts without spaces give a token for each character.
 """
 
 import unicodedata
@@ -34,10 +35,10 @@ _UNSPACED_RANGES = (
     (0xFF66, 0xFF9F),
     (0x20000, 0x323AF),
 )
-_LOW_BYTES = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
+_LOW_BYTES = np.array([(1 << 8 * length) - 1 for length in range(7)], np.uint64)
 _DIGIT_BITS = np.uint64(0x2020202020202020)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_MIX_TAIL = np.uint64(0xC2B2AE3D27D4EB4F)
+_REMIX = np.uint64(0xC2B2AE3D27D4EB4F)
 _PADDING = bytes(8)
 
 
@@ -91,24 +92,21 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     present = codes != _GAP
     starts = np.flatnonzero(apart & present[1:])
     ends = np.flatnonzero(apart & present[:-1])
-    lengths = ends - starts
 
     eights = np.ndarray(len(buffer) - 8, "<u8", buffer, 1, (1,))
-    mask = _LOW_BYTES.take(lengths, mode="clip")
+    mask = _LOW_BYTES.take(ends - starts, mode="clip")
     hashes = eights[starts]
     hashes &= mask
     alone = np.flatnonzero(hashes == _UNSPACED) if unspaced else None
     # A number counts by its length alone: years and prices would date a corpus.
     numbers = np.flatnonzero((~hashes & mask & _DIGIT_BITS) == 0)
     hashes &= ~_DIGIT_BITS
-    long = np.flatnonzero(lengths > 8)
-    hashes[long] += (eights[ends[long] - 8] & ~_DIGIT_BITS) * _MIX_TAIL
     hashes[numbers] = mask[numbers]
     if alone is not None:
         hashes[alone] = np.concatenate(unspaced).astype(np.uint64) << 8
     hashes *= _MIX
     hashes ^= hashes >> np.uint64(29)
-    hashes *= _MIX_TAIL
+    hashes *= _REMIX
     return Tokens(hashes, np.searchsorted(starts, offsets), starts, ends, offsets)
 
 

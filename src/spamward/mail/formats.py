@@ -9,7 +9,7 @@ from itertools import chain
 from typing import IO, Any
 
 from spamward.errors import InputError
-from spamward.mail import charsets, headers, labels, limits, mbox
+from spamward.mail import charsets, labels, layout, limits, mbox
 from spamward.mail.item import Item
 
 CHUNK_BYTES = 1 << 17
@@ -99,7 +99,7 @@ def _one_message(source: str, chunks: Iterable[bytes]) -> Item:
     raw = b"".join(kept)
     if emlx := _EMLX_LENGTH.match(raw):  # Apple Mail: a byte count, the message, a property list
         raw = raw[emlx.end() : emlx.end() + int(emlx[1])]
-    if not raw or raw.isspace() or raw == headers.BOM:
+    if not raw or raw.isspace() or raw == layout.BOM:
         return Item(source, error="empty")
     return Item(source, raw, labels.of_takeout(raw))
 

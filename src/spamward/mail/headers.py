@@ -6,9 +6,8 @@ from functools import lru_cache
 from urllib.parse import unquote_to_bytes
 
 from spamward.mail import charsets, limits
+from spamward.mail.layout import BLANK_LINE
 from spamward.mail.transfer import decode_base64
-
-BOM = b"\xef\xbb\xbf"
 
 # Only these are ever read, so other filters' verdicts cannot become evidence.
 _READ = (
@@ -23,21 +22,12 @@ _WANTED = "|".join(f"[{name[0]}{name[0].upper()}](?i:{name[1:]})" for name in _R
 # Matches a wanted field, or with empty groups a line that is no field at all.
 _FIELD_OR_STRAY = re.compile(rf"\n(?:({_WANTED}):[ \t]*+({_VALUE})|(?![ \t]|{_NAME}))")
 _WELL_FORMED = re.compile(rf"(?:\n{_NAME}{_VALUE})*+")
-BLANK_LINE = re.compile(rb"\n\r?\n")
 _STRUCTURAL = frozenset(("from", "content-type", "content-transfer-encoding"))
 _ENCODED_WORD = re.compile(r"=\?([^?\s]{1,40})\?([bBqQ])\?([^?]*+)\?=")
 _PARAMETER = re.compile(r"""[;\s]([\w-]{1,40})(\*\d*\*?)?\s*=\s*(?:"([^"]*)"?|([^\s;]*))""")
 _ANGLE_ADDRESS = re.compile(r"<\s*([^<>\s]*@[^<>\s]*)\s*>")
 _BARE_ADDRESS = re.compile(r"""(?<![^\s<>(),;:"])[^\s<>(),;:"@]++@[^\s<>(),;:"]++""")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
-
-
-def header_start(raw: bytes) -> int:
-    """Where the header fields begin: after any byte order mark and mbox separator line."""
-    start = len(BOM) if raw.startswith(BOM) else 0
-    if raw.startswith(b"From ", start):
-        return raw.find(b"\n", start) + 1 or start
-    return start
 
 
 def split(raw: bytes, start: int, end: int) -> tuple[dict[str, str], str, int]:

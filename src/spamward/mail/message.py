@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from spamward.errors import InputError
-from spamward.mail import disguises, headers, limits, links, markup, mime, padding
+from spamward.mail import disguises, headers, layout, limits, links, markup, mime, padding
 from spamward.mail.links import Link
 
 _OUTLOOK = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -42,7 +42,7 @@ def parse(raw: bytes) -> Message:
         raise InputError(f"larger than the limit of {limits.MESSAGE_BYTES >> 20} MiB")
     if raw.startswith(_OUTLOOK):
         raise InputError("an Outlook .msg or other Office file; save the message as .eml")
-    fields, block, body = headers.split(raw, headers.header_start(raw), len(raw))
+    fields, block, body = headers.split(raw, layout.header_start(raw), len(raw))
     structure = mime.Structure(raw, fields, body)
     page, is_html, over_limit = _join(structure.texts)
     text, text_disguises = disguises.undo(page.text)
@@ -114,3 +114,10 @@ def _join(parts: list[mime.TextPart]) -> tuple[markup.Page, bool, bool]:
     hidden_text = " ".join(hidden)[: limits.TEXT_CHARS]
     page = markup.Page(text, hidden_text, found[: limits.LINKS], images, asks_password)
     return page, is_html, over_limit
+
+
+def without_attachments(raw: bytes) -> bytes:
+    """The same message with the content of its attachments left out. It reads the same."""
+    fields, _, body = headers.split(raw, layout.header_start(raw), len(raw))
+    edges = [0, *(edge for span in mime.Structure(raw, fields, body).unread for edge in span), None]
+    return b"".join(raw[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

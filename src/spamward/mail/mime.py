@@ -7,7 +7,7 @@ than breadth. Attachments and unshown alternatives are never decoded.
 import re
 from typing import NamedTuple
 
-from spamward.mail import charsets, headers, limits
+from spamward.mail import charsets, headers, layout, limits
 from spamward.mail.transfer import decode_body
 
 _DASHED_LINE = re.compile(rb"\n--([^\n]*+)")
@@ -54,13 +54,14 @@ class Structure:
         self.attachments: list[Attachment] = []
         self.over_limit = False
         self.parts = 0
+        self.unread: list[tuple[int, int]] = []  # where the content of each attachment lies
         self._raw, self._wraps = raw, wraps
         self._attached_texts: list[TextPart] = []
         self._html_seen = 0
         self._stack: list[_Container] = []
         self._depths: dict[bytes, int] = {}
         self._leaf: tuple[dict[str, str], int] | None = None  # its fields and body offset
-        self._unread: int | None = None  # the offset of a header block not yet read
+        self._pending: int | None = None  # the offset of a header block not yet read
         self._enter(fields, body)
         if not self._leaf:
             self._follow_boundaries(body)
@@ -80,10 +81,10 @@ class Structure:
                 self._stack.clear()
                 return
             # Headers that are complete may declare this very line as their boundary.
-            while self._unread is not None and self.parts <= limits.PARTS:
-                if not headers.BLANK_LINE.search(raw, max(self._unread - 1, searched - 1, 0), end):
+            while self._pending is not None and self.parts <= limits.PARTS:
+                if not layout.BLANK_LINE.search(raw, max(self._pending - 1, searched - 1, 0), end):
                     break
-                self._read_headers(self._unread, end)
+                self._read_headers(self._pending, end)
             searched = end
             closes = mark not in depths and mark.endswith(b"--")
             depth = depths.get(mark[:-2] if closes else mark)
@@ -92,10 +93,10 @@ class Structure:
                 self._close_containers(depth if closes else depth + 1, end)
                 if not closes:
                     self._stack[depth].children.append((len(self.texts), self._html_seen))
-                    self._unread = min(line.end() + 1, len(raw))
+                    self._pending = min(line.end() + 1, len(raw))
 
     def _read_headers(self, start: int, end: int) -> None:
-        self._unread = None
+        self._pending = None
         fields, _, body = headers.split(self._raw, start, end)
         self._enter(fields, body)
 
@@ -109,16 +110,16 @@ class Structure:
             is_alternative = media_type == "multipart/alternative"
             self._stack.append(_Container(boundary, is_alternative, body, shadowed, []))
         elif media_type in _FORWARDS and not _transfer_encoding(fields):
-            self._unread = body
+            self._pending = body
         else:
             self._leaf = fields, body
 
     def _finish_part(self, end: int) -> None:
-        while self._unread is not None:
+        while self._pending is not None:
             if self.parts > limits.PARTS:
-                self.over_limit, self._leaf, self._unread = True, ({}, self._unread), None
+                self.over_limit, self._leaf, self._pending = True, ({}, self._pending), None
             else:
-                self._read_headers(self._unread, end)
+                self._read_headers(self._pending, end)
         if self._leaf:
             self._keep(*self._leaf, end)
             self._leaf = None
@@ -138,6 +139,8 @@ class Structure:
             shown, name = is_text and disposition != "attachment", details.get("filename", name)
         if not shown:
             self.attachments.append(Attachment(headers.readable(name), media_type))
+            if not media_type.startswith("text/") and not is_text:
+                self.unread.append((body, end))
         if (is_text or media_type.startswith("text/")) and _NOT_BLANK.search(self._raw, body, end):
             is_html = media_type == "text/html"
             part = TextPart(self._raw, body, end, encoding, declared_charset(options), is_html)

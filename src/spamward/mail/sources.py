@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from spamward.errors import InputError
 from spamward.mail import formats, labels
@@ -18,10 +19,14 @@ _SKIPPED_FOLDERS = frozenset((".git", ".notmuch", "__MACOSX", "Attachments"))
 def read(paths: Iterable[PathName]) -> Iterator[Item]:
     """Every message under `paths`, in order. A path that does not exist is refused at once."""
     names = [os.fspath(path) for path in paths]
+    require(names)
+    return chain.from_iterable(map(_read_path, names))
+
+
+def require(names: Iterable[str]) -> None:
     for name in names:
         if name != STANDARD_INPUT and not os.path.exists(name):
             raise InputError(f"{name}: no such file or folder")
-    return (item for name in names for item in _read_path(name))
 
 
 def read_labelled(paths: Iterable[PathName], label: Label | None = None) -> Iterator[Item]:

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterable
 
-from spamward.mail.headers import BLANK_LINE, header_start
+from spamward.mail.layout import BLANK_LINE, header_start
 
 # X-Spam and every X-Spam-*, with continuation lines and RFC 5322's obsolete space before ":".
 _VERDICT = re.compile(rb"^x-spam(?:-[!-9;-~]*+)?[ \t]*+:.*+\n?(?:[ \t].*+\n?)*+", re.I | re.M)
 _LEADING_CONTINUATION = re.compile(rb"(?:[ \t].*+\n)*+")
-_UNPRINTABLE = re.compile(r"[^ -~]")
 _LINE_CHARS = 78
 
 
-def stamp(raw: bytes, fields: Iterable[tuple[str, str]]) -> bytes:
-    """Put `fields` on top of the headers, and drop the `X-Spam` headers that came with them."""
+def stamp(raw: bytes, fields: Iterable[tuple[str, str]]) -> list[bytes | memoryview]:
+    """Put `fields` on top of the headers, and drop the `X-Spam` headers that came with them.
+
+    Returns the new message in pieces, so that a large body is never copied.
+    """
     start = header_start(raw)
     first_break = raw.find(b"\n", start)
     ending = "\r\n" if first_break > 0 and raw[first_break - 1] == ord("\r") else "\n"
@@ -27,12 +29,18 @@ def stamp(raw: bytes, fields: Iterable[tuple[str, str]]) -> bytes:
         blank = BLANK_LINE.search(raw, start)
         end = blank.start() + 1 if blank else len(raw)
     view = memoryview(raw)
-    return b"".join((view[:start], added, _VERDICT.sub(b"", raw[start:end]), view[end:]))
+    return [view[:start], added, _VERDICT.sub(b"", raw[start:end]), view[end:]]
 
 
 def _fold(name: str, value: str, ending: str) -> str:
     lines = [f"{name}:"]
-    for word in _UNPRINTABLE.sub("?", value).split():
+    value = " ".join(value.split())
+    if not (value.isascii() and value.isprintable()) or "=?" in value:
+        from email.header import Header
+
+        shown = "".join(letter if letter.isprintable() else "?" for letter in value)
+        value = Header(shown, "utf-8", header_name=name).encode()
+    for word in value.split():
         if len(lines[-1]) + len(word) >= _LINE_CHARS and lines[-1] != f"{name}:":
             lines.append("")
         lines[-1] += f" {word[:200]}"

@@ -1,0 +1,3 @@
+from spamward.cli.main import run
+
+run()

@@ -1,0 +1,53 @@
+"""The command line's grammar."""
+
+import argparse
+
+from spamward import __version__
+
+_PATHS = "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
+_SORTED_PATHS = "mail that carries its own labels: spam and ham folders, a label column, a Takeout"
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="spamward",
+        description="A spam filter that reads mail as its reader sees it and says why.",
+        epilog="example: spamward scan ~/Maildir",
+    )
+    top.add_argument("--version", action="version", version=f"spamward {__version__}")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, purpose: str, example: str) -> argparse.ArgumentParser:
+        epilog = f"example: spamward {name} {example}"
+        return commands.add_parser(name, help=purpose, description=purpose, epilog=epilog)
+
+    scan = command("scan", "give each message a verdict, with reasons", "~/Maildir --json")
+    show = command("show", "print what the filter reads in each message", "message.eml")
+    for each in (scan, show):
+        each.add_argument("paths", nargs="*", metavar="PATH", help=_PATHS)
+    pipe = command("filter", "copy one message from stdin, adding X-Spam headers", "< in > out")
+    learn = command("learn", "correct the filter", "--spam missed.eml --ham rescued.eml")
+    train = command("train", "make a model from your mail alone", "--spam junk --ham inbox --out m")
+    check = command("eval", "measure the filter on sorted mail", "--spam junk --ham inbox")
+    status = command("status", "show the model, settings and corrections in use", "--json")
+
+    for each in (learn, train, check):
+        each.add_argument("paths", nargs="*", metavar="PATH", help=_SORTED_PATHS)
+        _add_paths(each, "--spam", "unwanted mail")
+        _add_paths(each, "--ham", "wanted mail")
+    _add_paths(learn, "--sent", "mail that you wrote; its recipients become trusted")
+    _add_paths(learn, "--forget", "mail to unlearn")
+    train.add_argument("--out", required=True, metavar="DIR", help="where to write the model")
+    train.add_argument("--arch", choices=["linear"], default="linear", help="the kind of model")
+
+    for each in (scan, pipe, learn, check, status):
+        each.add_argument("--model", metavar="DIR", help="a model made by train")
+    for each in (scan, check):
+        each.add_argument("--bare", action="store_true", help="ignore your settings and corrections")
+    for each in (scan, show, learn, train, check, status):
+        each.add_argument("--json", action="store_true", help="print JSON Lines")
+    return top
+
+
+def _add_paths(command: argparse.ArgumentParser, flag: str, purpose: str) -> None:
+    command.add_argument(flag, nargs="+", action="extend", default=[], metavar="PATH", help=purpose)

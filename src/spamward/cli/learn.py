@@ -1,0 +1,38 @@
+"""`spamward learn`: store corrections."""
+
+from argparse import Namespace
+from itertools import chain
+
+from spamward.cli import mailboxes, terminal
+from spamward.engine.filter import Filter
+from spamward.errors import InputError
+from spamward.mail import sources
+
+_WORDING = {
+    "added": "learned",
+    "relabelled": "relabelled",
+    "known": "already known",
+    "forgotten": "forgotten",
+    "unknown": "never learned",
+}
+
+
+def run(options: Namespace) -> int:
+    if not any((options.paths, options.spam, options.ham, options.sent, options.forget)):
+        raise InputError("name some mail with --spam, --ham, --sent or --forget")
+    sources.require(options.sent)
+    items = chain(
+        (item._replace(label=None) for item in sources.read(options.forget)),
+        mailboxes.labelled(options),
+        sources.read_labelled(options.sent, "sent"),
+    )
+    skipped = mailboxes.Skipped()
+    outcomes = Filter(options.model).learn_items(terminal.counted("learning", items), skipped)
+    if not outcomes:
+        raise InputError("found no messages to learn")
+    if options.json:
+        terminal.print_json([{name: outcomes[name] for name in _WORDING} | {"skipped": skipped.count}])
+    else:
+        parts = [f"{outcomes[name]:,} {words}" for name, words in _WORDING.items() if outcomes[name]]
+        print(", ".join(parts + [f"{skipped.count:,} skipped"] * bool(skipped.count)))
+    return 0

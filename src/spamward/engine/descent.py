@@ -1,0 +1,113 @@
+"""Fit the table of weights by gradient descent on hardened copies of the messages."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spamward.engine import features, hardening
+from spamward.engine.features import Encoded
+from spamward.engine.tokens import Indexes
+
+Table = NDArray[np.float32]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+_STEP_MESSAGES = 64
+_FEWEST_STEPS = 40
+
+
+class Recipe(NamedTuple):
+    """How to descend. The defaults were chosen on validation parts of the public corpora."""
+
+    epochs: float = 6.0
+    rate: float = 60.0
+    margin: float = 2.0  # log-odds that a message must clear before it stops teaching
+    smoothing: float = 0.3  # messages added to each side of a feature's spam-to-ham ratio
+    damping: float = 0.5  # a feature seen n times learns n**-damping as fast
+    bias_rate: float = 0.01
+    doubt: float = 0.0  # a feature in no more than this many messages learns nothing
+
+
+class Linear(NamedTuple):
+    """Log-odds of spam: the bias plus the scaled weights of a message's features."""
+
+    weights: Table
+    bias: float
+
+    def log_odds(self, data: Encoded, rows: Indexes) -> Floats:
+        sums = [bag.sum_by_message(self.weights[bag.buckets]) for _, bag in features.bags(data, rows)]
+        return np.concatenate([np.empty(0), *sums]) + self.bias
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -700, 700)))
+
+
+def balanced(is_spam: Flags, importance: Floats) -> Floats:
+    """Scale `importance` so that each class sums to a half."""
+    return importance / np.where(is_spam, importance[is_spam].sum(), importance[~is_spam].sum()) / 2
+
+
+def occurrences(data: Encoded, rows: Indexes, amounts: Floats) -> Table:
+    """For each feature, the sum of `amounts` over those of `rows` that have it."""
+    counts = np.zeros(features.TABLE_SIZE, np.float32)
+    for some, bag in features.bags(data, rows):
+        np.add.at(counts, bag.buckets, bag._replace(scales=np.ones(1)).spread(amounts[some]))
+    return counts
+
+
+def fit(
+    data: Encoded,
+    is_spam: Flags,
+    importance: Floats,
+    recipe: Recipe,
+    seed: int = 0,
+    advance: Callable[[float], None] = lambda _: None,
+) -> Linear:
+    """Fit the messages whose `importance` is above zero. `advance` gets each step's share."""
+    rng = np.random.default_rng(seed)
+    shares = balanced(is_spam, importance)
+    count = np.count_nonzero(importance)
+    rates = _rates(data, is_spam, shares * count, recipe)
+    weights = np.zeros(features.TABLE_SIZE, np.float32)
+    bias = 0.0
+
+    # Each message is drawn as often as its importance asks, give or take one.
+    steps = max(round(recipe.epochs * count / _STEP_MESSAGES), _FEWEST_STEPS)
+    draws = steps * _STEP_MESSAGES
+    order = np.searchsorted(np.cumsum(shares), (np.arange(draws) + 0.5) / draws)
+    spam, ham = order[is_spam[order]], order[~is_spam[order]]
+    for step, rows in enumerate(rng.permutation(order).reshape(steps, -1)):
+        truth = is_spam[rows]
+        donors = np.where(truth, rng.choice(ham, len(rows)), rng.choice(spam, len(rows)))
+        batch = hardening.with_borrowed_sentences(data, rows, donors, rng)
+        hardening.lose_strongest(batch, truth, weights, rng)
+        bag = features.bag(batch)
+        log_odds = bag.sum_by_message(weights[bag.buckets]) + bias
+        errors = sigmoid(log_odds - recipe.margin * (2.0 * truth - 1)) - truth
+        errors *= 1 - step / steps
+        np.subtract.at(weights, bag.buckets, bag.spread(errors) * rates[bag.buckets])
+        bias -= recipe.bias_rate * float(errors.sum())
+        advance(1 / steps)
+    return Linear(weights, bias)
+
+
+def _rates(data: Encoded, is_spam: Flags, amounts: Floats, recipe: Recipe) -> Table:
+    """A feature learns in proportion to its naive Bayes log ratio, and slower if it is common."""
+    spam, ham = (
+        occurrences(data, np.flatnonzero(side & (amounts > 0)), amounts)
+        for side in (is_spam, ~is_spam)
+    )
+    seen = np.flatnonzero(spam + ham)
+    spam, ham = spam[seen], ham[seen]
+    # Equal totals, so that the class with the longer messages does not own every common word.
+    even = np.sqrt((ham.sum() + 1) / (spam.sum() + 1))
+    ratio = np.log((spam * even + recipe.smoothing) / (ham / even + recipe.smoothing))
+    rates = np.zeros(features.TABLE_SIZE, np.float32)
+    rates[seen] = recipe.rate * np.abs(ratio) * (spam + ham + 1) ** -recipe.damping
+    if recipe.doubt:
+        counts = occurrences(data, np.flatnonzero(amounts), np.ones(data.size))[seen]
+        rates[seen] *= np.maximum(counts - recipe.doubt, 0) / (counts + recipe.doubt)
+    return rates

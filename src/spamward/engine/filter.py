@@ -1,0 +1,144 @@
+"""The filter as Python programs use it."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spamward.engine import features, model, scoring, settings, verdict
+from spamward.engine.evidence import gather
+from spamward.engine.verdict import Reason, Result
+from spamward.errors import InputError
+from spamward.mail import inputs, sources
+from spamward.mail.authentication import Proof
+from spamward.mail.inputs import Mail, Read
+from spamward.mail.item import Item, Label
+from spamward.mail.sources import PathName
+
+if TYPE_CHECKING:
+    from spamward.engine.store import Store
+
+_LISTED_LOG_ODDS = 30.0
+
+
+class Filter:
+    """A model with the user's settings and corrections on top.
+
+    `model` is a folder made by `spamward train`, and defaults to the shipped model. `home` holds
+    the settings and corrections, and defaults to $SPAMWARD_HOME or the platform's data folder.
+    With `personal=False` nothing in `home` is read.
+    """
+
+    def __init__(
+        self, model: PathName | None = None, *, home: PathName | None = None, personal: bool = True
+    ) -> None:
+        self.home = settings.default_home() if home is None else Path(home)
+        self.settings = settings.load(self.home) if personal else settings.Settings()
+        self._personal = personal
+        self._load(Path(model) if model is not None else self.settings.model)
+
+    def _load(self, folder: Path | None) -> None:
+        base = model.load(folder or model.SHIPPED)
+        if (score := self.settings.spam_threshold) is not None:
+            base = base._replace(spam_log_odds=math.log(score / (1 - score)))
+        self._base = base
+        self.reload()
+
+    def reload(self) -> None:
+        """Take up the corrections that other processes have made."""
+        store = self.store()
+        if store is None:
+            self.model, self._correspondents = self._base, frozenset[str]()
+            return
+        from spamward.engine import corrections
+
+        self.model = corrections.personalise(self._base, store, self.settings.trusted_servers)
+        self._correspondents = store.correspondents()
+
+    def store(self, create: bool = False) -> "Store | None":
+        """The corrections that this filter uses, if there are any."""
+        path = self.home / settings.CORRECTIONS_FILE
+        if not self._personal or not (create or path.exists()):
+            return None
+        from spamward.engine.store import Store
+
+        return Store(path)
+
+    def scan(self, message: Mail) -> Result:
+        """Judge one message. Raises InputError if it cannot be read."""
+        read = inputs.read_one(message)
+        if read.item.error:
+            raise InputError(read.item.error)
+        return self.judge([read])[0]
+
+    def scan_many(self, messages: Iterable[Mail]) -> Iterator[Result]:
+        """Judge a stream of messages, in order. A Path among them gives all the mail under it."""
+        return chain.from_iterable(self.scan_batches(inputs.items(messages)))
+
+    def scan_paths(self, *paths: PathName) -> Iterator[Result]:
+        """Judge every message in these files and folders, in order."""
+        return chain.from_iterable(self.scan_batches(sources.read(paths)))
+
+    def scan_batches(self, items: Iterable[Item]) -> Iterator[list[Result]]:
+        return map(self.judge, features.in_batches(map(inputs.read, items), inputs.size, first=1))
+
+    def judge(self, batch: list[Read]) -> list[Result]:
+        """Judge messages that are already parsed. Every way of scanning ends here."""
+        own, current = self.settings, self.model
+        evidence = [gather(read.message, own.trusted_servers, self._correspondents) for read in batch]
+        results = []
+        for (item, message), found, log_odds, reasons in zip(
+            batch, evidence, *scoring.score(current, evidence), strict=True
+        ):
+            if item.error:
+                results.append(verdict.unread(item.source, item.error))
+                continue
+            if (own.allow or own.block) and (
+                listing := own.listing(message.sender_address, found.proof is Proof.PASSED)
+            ):
+                name, entry = listing
+                goal = _LISTED_LOG_ODDS if name == "block" else -_LISTED_LOG_ODDS
+                reason = Reason(f"your {name} list has {entry}", entry, round(goal - log_odds, 3))
+                log_odds, reasons = goal, [reason]
+            results.append(
+                verdict.judge(
+                    item.source, message.subject, message.sender, log_odds, current.spam_log_odds, reasons
+                )
+            )
+        return results
+
+    def learn(
+        self,
+        *,
+        spam: "Mail | Iterable[Mail]" = (),
+        ham: "Mail | Iterable[Mail]" = (),
+        sent: "Mail | Iterable[Mail]" = (),
+        forget: "Mail | Iterable[Mail]" = (),
+    ) -> Counter[str]:
+        """Store corrections and take them up. `sent` is ham whose recipients become trusted.
+
+        Returns how many were `added`, `relabelled`, `known`, `forgotten` or `unknown`. Raises
+        InputError after learning the rest if any message cannot be read.
+        """
+        unreadable: list[Item] = []
+        given: dict[Label | None, Mail | Iterable[Mail]]
+        given = {None: forget, "spam": spam, "ham": ham, "sent": sent}
+        streams = [inputs.labelled(mail, label) for label, mail in given.items()]
+        outcomes = self.learn_items(chain.from_iterable(streams), unreadable.append)
+        for item in unreadable:
+            raise InputError(f"{item.source or 'a message'} was not learned: {item.error}")
+        return outcomes
+
+    def learn_items(self, items: Iterable[Item], report: Callable[[Item], None]) -> Counter[str]:
+        """Store each item under its label, or forget it if it has none."""
+        from spamward.engine import corrections
+
+        store = self.store(create=True)
+        if store is None:
+            raise InputError("a filter made with personal=False cannot learn")
+        lessons = ((item.raw, message, item.label) for item, message in inputs.readable(items, report))
+        outcomes = corrections.record(store, lessons)
+        self.reload()
+        return outcomes

@@ -1,0 +1,83 @@
+"""Where a user's data lives, and the settings in it."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spamward.errors import StoreError
+
+FORMAT = 1
+SETTINGS_FILE, CORRECTIONS_FILE = "settings.toml", "corrections.sqlite"
+_ENTRY = re.compile(r"(?:\*?@|\*?\.)?((?:[^\s@<>,*]+@)?[\w-]+(?:\.[\w-]+)+)")
+_SERVER = re.compile(r"([\w.-]+)")
+
+
+class Settings(NamedTuple):
+    allow: frozenset[str] = frozenset()
+    block: frozenset[str] = frozenset()
+    trusted_servers: frozenset[str] = frozenset()
+    spam_threshold: float | None = None
+    model: Path | None = None
+
+    def listing(self, address: str, is_proven: bool) -> tuple[str, str] | None:
+        """The list and the most specific entry that apply. Only a proven sender is allowed."""
+        labels = address.rpartition("@")[2].split(".")[-10:]
+        for entry in (address, *(".".join(labels[at:]) for at in range(len(labels)))):
+            if entry in self.block:
+                return "block", entry
+            if entry in self.allow:
+                return ("allow", entry) if is_proven else None
+        return None
+
+
+def default_home() -> Path:
+    if named := os.environ.get("SPAMWARD_HOME"):
+        return Path(named).expanduser()
+    import platformdirs
+
+    return platformdirs.user_data_path("spamward", appauthor=False)
+
+
+def load(home: Path) -> Settings:
+    """The settings in `home`, or the defaults if it has none."""
+    path = home / SETTINGS_FILE
+    if not path.exists():
+        return Settings()
+    import tomllib
+
+    from spamward.mail.charsets import decode_table
+
+    try:
+        return _checked(tomllib.loads(decode_table(path.read_bytes())), home)
+    except (OSError, ValueError) as error:
+        raise StoreError(f"{path}: {error}") from error
+
+
+def _checked(table: dict[str, Any], home: Path) -> Settings:
+    given = {re.sub("[- ]", "_", name.lower()): value for name, value in table.items()}
+    if (found := given.pop("format", FORMAT)) != FORMAT:
+        raise ValueError(f"has settings format {found!r}, and this release reads format {FORMAT}")
+    for name in given.keys() - set(Settings._fields):
+        raise ValueError(f"no setting is named {name!r}; there are {', '.join(Settings._fields)}")
+    threshold, model = given.get("spam_threshold"), given.get("model")
+    if threshold is not None and not (isinstance(threshold, float) and 0.5 < threshold < 1):
+        raise ValueError(f"spam_threshold is {threshold!r}; it must be a score between 0.5 and 1")
+    if model is not None and not isinstance(model, str):
+        raise ValueError("model must be the path of a folder, in quotes")
+    allow, block = (_names(given, name, _ENTRY, "an address or a domain") for name in ("allow", "block"))
+    for entry in allow & block:
+        raise ValueError(f"{entry} is under both allow and block")
+    servers = _names(given, "trusted_servers", _SERVER, "a host name")
+    return Settings(allow, block, servers, threshold, home / Path(model).expanduser() if model else None)
+
+
+def _names(given: dict[str, Any], key: str, form: re.Pattern[str], what: str) -> frozenset[str]:
+    value = given.get(key, [])
+    names = set()
+    for entry in value if isinstance(value, list) else [value]:
+        found = form.fullmatch(entry.strip().lower()) if isinstance(entry, str) else None
+        if not found:
+            raise ValueError(f"{entry!r} under {key} is not {what}")
+        names.add(found[1])
+    return frozenset(names)

@@ -58,6 +58,11 @@ class Sample(NamedTuple):
         return self.group % 2 == 0
 
     @property
+    def is_commercial(self) -> bool:
+        """Whether it is wanted mail from a shop, a service or a publisher, or a template of it."""
+        return self.source.startswith((*COMMERCIAL, *TEMPLATES))
+
+    @property
     def text_only(self) -> Evidence:
         return Evidence(self.evidence.heading, self.evidence.prose, [], [])
 
@@ -78,7 +83,9 @@ def load(corpora: Path) -> list[Sample]:
         fold = group // 2 % FOLDS if source == "written" else folds[RELATIVES.get(source, source)]
         is_spam = row["label"] == "spam"
         language = row.get("lang", "en")
-        samples.append(Sample(source, _origin(source, row), language, is_spam, group, fold, evidence))
+        samples.append(
+            Sample(source, _origin(source, row), language, is_spam, group, fold, evidence)
+        )
     return samples
 
 
@@ -95,7 +102,9 @@ def _folds(rows: list[tuple[str, dict, Message]]) -> dict[str, int]:
     kinds = {}
     for source, row, _ in rows:
         name = RELATIVES.get(source, source)
-        kinds[name] = min(kinds.get(name, "z"), ("a" if row["label"] == "spam" else "b") + _origin(source, row))
+        kinds[name] = min(
+            kinds.get(name, "z"), ("a" if row["label"] == "spam" else "b") + _origin(source, row)
+        )
     return {name: at % FOLDS for at, name in enumerate(sorted(kinds, key=lambda n: (kinds[n], n)))}
 
 
@@ -116,7 +125,9 @@ def _masked(message: Message) -> Evidence:
 
 def _from_row(row: dict) -> Message:
     body = row.get("html") or row["body"]
-    return parse(compose(body, row.get("subject") or "", row.get("from") or "", bool(row.get("html"))))
+    return parse(
+        compose(body, row.get("subject") or "", row.get("from") or "", bool(row.get("html")))
+    )
 
 
 def _modern(corpora: Path) -> Iterator[tuple[str, dict, Message]]:

@@ -4,7 +4,9 @@ import argparse
 
 from spamward import __version__
 
-_PATHS = "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
+_PATHS = (
+    "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
+)
 _SORTED_PATHS = "mail that carries its own labels: spam and ham folders, a label column, a Takeout"
 
 
@@ -43,7 +45,9 @@ def parser() -> argparse.ArgumentParser:
     for each in (scan, pipe, learn, check, status):
         each.add_argument("--model", metavar="DIR", help="a model made by train")
     for each in (scan, check):
-        each.add_argument("--bare", action="store_true", help="ignore your settings and corrections")
+        each.add_argument(
+            "--bare", action="store_true", help="ignore your settings and corrections"
+        )
     for each in (scan, show, learn, train, check, status):
         each.add_argument("--json", action="store_true", help="print JSON Lines")
     return top

@@ -70,7 +70,11 @@ def _evaluate(judge: Filter, options: Namespace, skipped: mailboxes.Skipped) -> 
 def _record(outcome: Outcome, skipped: int) -> dict[str, object]:
     def listed(results: list[Result]) -> list[dict[str, object]]:
         return [
-            {"source": terminal.json_text(each.source), "subject": each.subject, "score": each.score}
+            {
+                "source": terminal.json_text(each.source),
+                "subject": each.subject,
+                "score": each.score,
+            }
             for each in results
         ]
 

@@ -31,8 +31,12 @@ def run(options: Namespace) -> int:
     if not outcomes:
         raise InputError("found no messages to learn")
     if options.json:
-        terminal.print_json([{name: outcomes[name] for name in _WORDING} | {"skipped": skipped.count}])
+        terminal.print_json(
+            [{name: outcomes[name] for name in _WORDING} | {"skipped": skipped.count}]
+        )
     else:
-        parts = [f"{outcomes[name]:,} {words}" for name, words in _WORDING.items() if outcomes[name]]
+        parts = [
+            f"{outcomes[name]:,} {words}" for name, words in _WORDING.items() if outcomes[name]
+        ]
         print(", ".join(parts + [f"{skipped.count:,} skipped"] * bool(skipped.count)))
     return 0

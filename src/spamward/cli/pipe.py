@@ -47,5 +47,5 @@ def _headers(raw: bytes, options: Namespace | None) -> list[tuple[str, str]]:
     except BaseException as error:  # a panic in a compiled library is no Exception
         if isinstance(error, KeyboardInterrupt):
             raise
-        print(f"spamward: passed on unscanned: {ascii(str(error) or error)}", file=sys.stderr)
+        print(f"spamward: passed on unscanned: {str(error) or error!a}", file=sys.stderr)
         return verdict.as_headers(verdict.unread("", "unscanned"))

@@ -44,7 +44,8 @@ def _record(result: Result) -> dict[str, object]:
         "score": result.score,
         "topic": result.topic,
         "reasons": [
-            {"text": text, "quote": quote, "weight": weight} for text, quote, weight in result.reasons
+            {"text": text, "quote": quote, "weight": weight}
+            for text, quote, weight in result.reasons
         ],
     }
     if result.error:
@@ -59,5 +60,7 @@ def _rows(result: Result) -> str:
     lines = [f"{verdict}  {result.score:.3f}  {subject}"]
     origin = f"{result.sender}  {result.source}" if result.sender else result.source
     lines.append(margin + styled(fitted(origin, _INDENT), "dim"))
-    lines += [margin + fitted(f"{each.weight:+.1f}  {each.text}", _INDENT) for each in result.reasons]
+    lines += [
+        margin + fitted(f"{each.weight:+.1f}  {each.text}", _INDENT) for each in result.reasons
+    ]
     return "\n".join(lines) + "\n"

@@ -71,7 +71,9 @@ def progress(doing: str, total: float | None = None) -> Iterator[Callable[[float
 
     amount = "{task.percentage:.0f}%" if total else "{task.completed:,.0f} messages"
     columns = doing, BarColumn(), amount, TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task(doing, total=total)
         yield lambda amount: bar.advance(task, amount)
 

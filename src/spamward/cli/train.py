@@ -17,7 +17,9 @@ def run(options: Namespace) -> int:
     servers = settings.load(settings.default_home()).trusted_servers
     skipped = mailboxes.Skipped()
     mail = inputs.readable(terminal.counted("reading", mailboxes.labelled(options)), skipped)
-    examples = training.collect((gather(message, servers), item.label == "spam") for item, message in mail)
+    examples = training.collect(
+        (gather(message, servers), item.label == "spam") for item, message in mail
+    )
     with terminal.progress("training", total=1) as advance:
         trained, anchors, metrics = training.train(examples, advance)
     model.write(trained, anchors, folder)

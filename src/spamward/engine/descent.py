@@ -37,17 +37,21 @@ class Linear(NamedTuple):
     bias: float
 
     def log_odds(self, data: Encoded, rows: Indexes) -> Floats:
-        sums = [bag.sum_by_message(self.weights[bag.buckets]) for _, bag in features.bags(data, rows)]
+        sums = [
+            bag.sum_by_message(self.weights[bag.buckets]) for _, bag in features.bags(data, rows)
+        ]
         return np.concatenate([np.empty(0), *sums]) + self.bias
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -700, 700)))
+    chances: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -700, 700)))
+    return chances
 
 
 def balanced(is_spam: Flags, importance: Floats) -> Floats:
     """Scale `importance` so that each class sums to a half."""
-    return importance / np.where(is_spam, importance[is_spam].sum(), importance[~is_spam].sum()) / 2
+    totals: Floats = np.where(is_spam, importance[is_spam].sum(), importance[~is_spam].sum())
+    return importance / totals / 2
 
 
 def occurrences(data: Encoded, rows: Indexes, amounts: Floats) -> Table:

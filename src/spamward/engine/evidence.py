@@ -43,7 +43,9 @@ def gather(
     signs = sender.signs(message, domain, proof) + content.structure_signs(message)
     if address in correspondents and proof not in _DOUBTED:
         is_proven = proof is Proof.PASSED
-        signs.append((Signal.CORRESPONDENT if is_proven else Signal.UNPROVEN_CORRESPONDENT, address))
+        signs.append(
+            (Signal.CORRESPONDENT if is_proven else Signal.UNPROVEN_CORRESPONDENT, address)
+        )
 
     facts = _origin(fields, address, domain) if domain else []
     if proof in _DOUBTED:  # a forger must not inherit what the real sender has earned

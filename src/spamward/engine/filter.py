@@ -87,7 +87,9 @@ class Filter:
     def judge(self, batch: list[Read]) -> list[Result]:
         """Judge messages that are already parsed. Every way of scanning ends here."""
         own, current = self.settings, self.model
-        evidence = [gather(read.message, own.trusted_servers, self._correspondents) for read in batch]
+        evidence = [
+            gather(read.message, own.trusted_servers, self._correspondents) for read in batch
+        ]
         results = []
         for (item, message), found, log_odds, reasons in zip(
             batch, evidence, *scoring.score(current, evidence), strict=True
@@ -104,7 +106,12 @@ class Filter:
                 log_odds, reasons = goal, [reason]
             results.append(
                 verdict.judge(
-                    item.source, message.subject, message.sender, log_odds, current.spam_log_odds, reasons
+                    item.source,
+                    message.subject,
+                    message.sender,
+                    log_odds,
+                    current.spam_log_odds,
+                    reasons,
                 )
             )
         return results
@@ -138,7 +145,9 @@ class Filter:
         store = self.store(create=True)
         if store is None:
             raise InputError("a filter made with personal=False cannot learn")
-        lessons = ((item.raw, message, item.label) for item, message in inputs.readable(items, report))
+        lessons = (
+            (item.raw, message, item.label) for item, message in inputs.readable(items, report)
+        )
         outcomes = corrections.record(store, lessons)
         self.reload()
         return outcomes

@@ -62,7 +62,9 @@ def load(folder: Path = SHIPPED) -> Model:
         counts = int(about["spam_count"]), int(about["ham_count"])
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise ModelError(f"the model in {folder} is damaged: {error}") from error
-    return Model(weights, bias, spam_log_odds, passage_penalty, *counts, about["fingerprint"], folder)
+    return Model(
+        weights, bias, spam_log_odds, passage_penalty, *counts, about["fingerprint"], folder
+    )
 
 
 def load_anchors(model: Model) -> Anchors:

@@ -60,7 +60,7 @@ def fit(model: Model, anchors: Anchors, taught: Encoded, is_spam: Flags) -> Chan
 
 def _rows(data: Encoded) -> list[tuple[NDArray[np.intp], NDArray[np.float32]]]:
     """Each message's buckets, with the scale of each summed over the fields that it stands in."""
-    rows = []
+    rows: list[tuple[NDArray[np.intp], NDArray[np.float32]]] = []
     for some, bag in features.bags(data, np.arange(data.size)):
         owners = np.repeat(np.tile(np.arange(len(some)), 4), np.diff(bag.bounds))
         keys, merged = np.unique(owners * features.TABLE_SIZE + bag.buckets, return_inverse=True)

@@ -24,7 +24,7 @@ class _Top(NamedTuple):
     fields: Indexes
     offsets: Indexes  # of the item in its segment
     is_pair: Indexes
-    weights: NDArray[np.float64]
+    weights: NDArray[np.floating]
 
 
 def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[list[Reason]]]:

@@ -50,7 +50,9 @@ def _of_identity(name: str, address: str, domain: str, proof: Proof) -> tuple[Si
     if shown and domains.registered(shown[1].lower()) != domain and " via " not in name:
         found.append((Signal.ADDRESS_IN_NAME, name))
     is_clean = not found
-    matches = not is_free and (bool(brand and brands.owns(domain, brand)) or _matches(name_words, domain))
+    matches = not is_free and (
+        bool(brand and brands.owns(domain, brand)) or _matches(name_words, domain)
+    )
     if is_free:
         if not _PLAIN_SERVICE_WORDS.isdisjoint(name_words):
             found.append((Signal.COMPANY_ON_FREE_MAIL, f"{name} <{address}>"))

@@ -65,11 +65,15 @@ def _checked(table: dict[str, Any], home: Path) -> Settings:
         raise ValueError(f"spam_threshold is {threshold!r}; it must be a score between 0.5 and 1")
     if model is not None and not isinstance(model, str):
         raise ValueError("model must be the path of a folder, in quotes")
-    allow, block = (_names(given, name, _ENTRY, "an address or a domain") for name in ("allow", "block"))
+    allow, block = (
+        _names(given, name, _ENTRY, "an address or a domain") for name in ("allow", "block")
+    )
     for entry in allow & block:
         raise ValueError(f"{entry} is under both allow and block")
     servers = _names(given, "trusted_servers", _SERVER, "a host name")
-    return Settings(allow, block, servers, threshold, home / Path(model).expanduser() if model else None)
+    return Settings(
+        allow, block, servers, threshold, home / Path(model).expanduser() if model else None
+    )
 
 
 def _names(given: dict[str, Any], key: str, form: re.Pattern[str], what: str) -> frozenset[str]:

@@ -46,7 +46,7 @@ def _code(character: str) -> int:
     if character in _SIGNS:
         return _SIGNS[character]
     point, category = ord(character), unicodedata.category(character)
-    if category == "So" and point >= 0x2600:  # emoji
+    if category == "So" and point >= 0x2600 and not 0xFFFC <= point <= 0xFFFD:  # emoji
         return _UNSPACED
     if category == "Nd":
         digit = str(unicodedata.digit(character))

@@ -111,9 +111,9 @@ def cross_fit(
         rows, long_rows = np.flatnonzero(folds == fold), long[folds[long] == fold]
         held_out.whole[rows] = fit.log_odds(data, rows)
         held_out.passage[long_rows] = passages.sums(data, long_rows, fit.weights) + fit.bias
-        total += fit.weights
-        bias += fit.bias
-    return Linear(total / _FOLDS, bias / _FOLDS), held_out
+        total += fit.weights / _FOLDS
+        bias += fit.bias / _FOLDS
+    return Linear(total, bias), held_out
 
 
 def passage_penalty(ham_passages: Floats) -> float:

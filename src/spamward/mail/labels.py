@@ -1,4 +1,4 @@
-"""Whether a message is spam, as told by its mailbox: a folder, a Gmail label, a cell or an index."""
+"""The label that a mailbox gives a message: by a folder, a Gmail label, a cell or an index."""
 
 import re
 from functools import lru_cache

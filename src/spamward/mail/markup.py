@@ -44,7 +44,9 @@ def render(html: str) -> Page:
     page.remove(_NEVER_SHOWN)
     hidden = _take_hidden_text(page)
     links = [
-        Link(" ".join(anchor.text[: limits.FIELD_CHARS].split()), (anchor.attr("href") or "").strip())
+        Link(
+            " ".join(anchor.text[: limits.FIELD_CHARS].split()), (anchor.attr("href") or "").strip()
+        )
         for anchor in page.select("a[href],area[href]")[: limits.LINKS]
     ]
     images = len(page.select('img:not([width="1"],[height="1"],[width="0"])'))
@@ -141,7 +143,7 @@ def _take_hidden_text(page: Document) -> list[str]:
 
 
 def _look_up_ancestors(element: Element, looks: dict[Node, styles.Look]) -> None:
-    unknown = []
+    unknown: list[Element] = []
     for ancestor in element.ancestors:
         if ancestor in looks:
             look = looks[ancestor]

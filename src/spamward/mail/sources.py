@@ -35,7 +35,7 @@ def read_labelled(paths: Iterable[PathName], label: Label | None = None) -> Iter
     A file that marks some of its own messages as `label` is believed about the rest too, and
     those are left out: Gmail's "All mail" given as ham does not teach its spam as ham.
     """
-    for path in map(os.fspath, paths):
+    for path in [os.fspath(each) for each in paths]:
         is_mixed: bool | None = False if path == STANDARD_INPUT else None
         # Folders above the one named say nothing: a home may well be called "spam".
         named = os.path.basename(os.path.abspath(path))

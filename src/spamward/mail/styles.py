@@ -114,7 +114,9 @@ def _interpret(declared: tuple[tuple[str, str], ...]) -> Style:
 def _is_removed(values: dict[str, str]) -> bool:
     def at_most(bound: float, *names: str) -> bool:
         lengths = (_LENGTH.match(values[name]) for name in names if name in values)
-        return any(found and float(found[1]) * _PIXELS[found[2] or ""] <= bound for found in lengths)
+        return any(
+            found and float(found[1]) * _PIXELS[found[2] or ""] <= bound for found in lengths
+        )
 
     get = values.get
     clips = "hidden" in (get("overflow"), get("overflow-x"), get("overflow-y"))

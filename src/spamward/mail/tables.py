@@ -67,7 +67,9 @@ def read_csv(source: str, text: str) -> Iterator[Item]:
         if is_header_again or not any(map(str.strip, cells)):
             continue
         count += 1
-        if len(cells) < len(columns) - columns.count("") or any(map(str.strip, cells[len(columns) :])):
+        if len(cells) < len(columns) - columns.count("") or any(
+            map(str.strip, cells[len(columns) :])
+        ):
             problem = f"line {line} has {len(cells)} cells, and the header has {len(columns)}"
             yield Item(f"{source}#{count}", error=problem)
         else:

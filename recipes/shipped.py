@@ -1,0 +1,84 @@
+"""How the shipped model is made from the corpus.
+
+Words are learned. The signs in sender and links keep their reasoned weights, and single senders
+and domains get none: the corpus has too little wanted mail with headers to judge them by.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recipes.corpus import OLD, Sample
+from spamward.engine import calibration, features, model, training
+from spamward.engine.descent import Floats, Recipe
+from spamward.engine.signals import Signal
+
+# Few passes and strong smoothing: more of either fits the sources and not the next one.
+RECIPE = Recipe(epochs=2, rate=90, damping=0.6, smoothing=2, bias_rate=0, doubt=1)
+SOURCE_POWER = 0.35  # a source's share grows as this power of its size
+SMALLEST_SOURCE = 30
+OWN_WEIGHT, COMMERCIAL_WEIGHT, MODEL_WRITTEN_WEIGHT = 12.0, 2.0, 0.6
+MOST_LOPSIDED = 9.0
+HAM_KEPT = 0.99  # of commercial and service mail, judged by its words alone
+
+
+class Fitted(NamedTuple):
+    model: model.Model
+    anchors: model.Anchors
+    held_out: Floats  # each sample's log-odds from its words, by the fold that did not learn it
+
+
+def fit(samples: Sequence[Sample]) -> Fitted:
+    data = features.encode_all(sample.text_only for sample in samples)
+    is_spam = np.array([sample.is_spam for sample in samples])
+    folds = np.array([sample.fold for sample in samples])
+    mean, held_out = training.cross_fit(data, is_spam, importance(samples), folds, RECIPE)
+
+    say = _say_in_calibration(samples)
+    slope, intercept = calibration.platt(held_out.whole[say > 0], is_spam[say > 0], say[say > 0])
+    log_odds = held_out.whole * slope + intercept
+    tuning_ham = ~is_spam & np.array([sample.is_for_tuning for sample in samples])
+    guarded = tuning_ham & np.array([sample.is_commercial for sample in samples])
+    threshold = calibration.quantile(log_odds[guarded], HAM_KEPT)
+    penalty = training.passage_penalty(held_out.passage[tuning_ham] * slope + intercept)
+
+    weights = mean.weights * slope
+    for signal in Signal:
+        weights[features.FIRST_SIGNAL + signal.position] = signal.weight
+    counts = int(is_spam.sum()), int((~is_spam).sum())
+    bias = mean.bias * slope + intercept
+    made = model.Model(model.quantize(weights), bias, threshold, penalty, *counts)
+    # Anchors ship inside the model, so they come from the project's own samples alone.
+    own = np.flatnonzero([sample.origin == "own" for sample in samples])
+    return Fitted(made, training.choose_anchors(data, is_spam, own), log_odds)
+
+
+def importance(samples: Sequence[Sample]) -> Floats:
+    """Weights under which no campaign, source or language dominates its class."""
+    weights = _totals([(s.source, s.group) for s in samples], np.ones(len(samples))) ** -0.5
+    sizes = _totals([(s.source, s.is_spam) for s in samples], weights)
+    weights *= np.maximum(sizes, SMALLEST_SOURCE) ** (SOURCE_POWER - 1)
+    by_origin = {"own": OWN_WEIGHT, "model-written": MODEL_WRITTEN_WEIGHT}
+    weights *= [by_origin.get(s.origin, 1.0) for s in samples]
+    weights *= [COMMERCIAL_WEIGHT if s.is_commercial and s.origin == "real" else 1 for s in samples]
+    # A language must not be evidence, so its classes are brought level, within reason.
+    side = _totals([(s.language, s.is_spam) for s in samples], weights)
+    other_side = _totals([s.language for s in samples], weights) - side
+    return weights * np.sqrt(np.clip(other_side / side, 1 / MOST_LOPSIDED, MOST_LOPSIDED))
+
+
+def _say_in_calibration(samples: Sequence[Sample]) -> Floats:
+    """Recent mail from outside the project, in the tuning half, with large sources scaled down."""
+    counted = [s.is_for_tuning and s.origin != "own" and s.source not in OLD for s in samples]
+    sizes = _totals([(s.source, s.is_spam) for s in samples], np.array(counted, float))
+    return np.array(counted) / np.sqrt(np.maximum(sizes, SMALLEST_SOURCE))
+
+
+def _totals(keys: Sequence[object], amounts: Floats) -> Floats:
+    """For each position, the sum of the amounts that share its key."""
+    totals: Counter[object] = Counter()
+    for key, amount in zip(keys, amounts.tolist(), strict=True):
+        totals[key] += amount
+    return np.array([totals[key] for key in keys], float)

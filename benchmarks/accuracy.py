@@ -33,7 +33,9 @@ HEADER = (
 )
 NOTE = (
     "Accuracy is at the cut shown, which for a peer is its default. The best cut is chosen "
-    "afterwards, on the test mail. The last two columns are at each filter's default spam verdict."
+    "afterwards, on the test mail. The last two columns are at each filter's default spam verdict. "
+    "Enron-Spam keeps no header but Subject, which the rules of rspamd and SpamAssassin hold "
+    "against every message, so judge them there by the best cut and the AUC."
 )
 
 

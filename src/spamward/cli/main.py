@@ -35,6 +35,9 @@ def run() -> None:
     # Nothing here multiplies matrices, and starting BLAS's threads costs more than a small scan.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # parsing makes many objects and almost no cycles
+    # Once glibc has freed a large block it keeps that much memory, and no longer hands each
+    # batch's arrays back to the system only to fault them in again.
+    bytes(1 << 23)
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()

@@ -82,7 +82,9 @@ class Filter:
         return chain.from_iterable(self.scan_batches(sources.read(paths)))
 
     def scan_batches(self, items: Iterable[Item]) -> Iterator[list[Result]]:
-        return map(self.judge, features.in_batches(map(inputs.read, items), inputs.size, first=1))
+        # A stage at a time over the whole batch keeps that stage's code in the processor's cache.
+        for batch in features.in_batches(items, inputs.raw_size, first=1):
+            yield self.judge(list(map(inputs.read, batch)))
 
     def judge(self, batch: list[Read]) -> list[Result]:
         """Judge messages that are already parsed. Every way of scanning ends here."""

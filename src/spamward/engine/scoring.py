@@ -65,11 +65,13 @@ def _largest(
     counts = np.diff(bag.bounds)
     peaks = np.zeros(len(counts), np.float32)
     peaks[counts > 0] = np.maximum.reduceat(pushes, bag.bounds[:-1][counts > 0])
-    picks = np.flatnonzero(pushes > np.repeat(np.maximum(peaks, 0) * (counts > 60) * 0.4, counts))
+    floors = np.maximum(peaks, 0) * (counts > 60) * np.float32(0.4)
+    picks = np.flatnonzero(pushes > np.repeat(floors, counts))
     segments = np.searchsorted(bag.bounds, picks, "right") - 1
     too_few = (counts > 60) & (np.bincount(segments, minlength=len(counts)) < MOST_REASONS)
     if too_few.any():
-        picks = np.union1d(picks, np.flatnonzero(np.repeat(too_few, counts) & (pushes > 0)))
+        floors[too_few] = 0
+        picks = np.flatnonzero(pushes > np.repeat(floors, counts))
         segments = np.searchsorted(bag.bounds, picks, "right") - 1
     fields, rows = np.divmod(segments, data.size)
     order = np.argsort(rows * 1e6 - pushes[picks], kind="stable")

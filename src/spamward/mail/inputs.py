@@ -37,6 +37,11 @@ def read(item: Item) -> Read:
     return Read(Item(item.source, error=problem), _NOTHING)
 
 
+def raw_size(item: Item) -> int:
+    """As `size`, guessed before parsing."""
+    return len(item.raw) // 3
+
+
 def size(read: Read) -> int:
     """A measure of the work and the memory that a message adds to a batch."""
     return len(read.message.prose) + len(read.item.raw) // 32

@@ -16,20 +16,26 @@ _MARKS = (
 )
 _INVISIBLE = (
     "\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
-    "\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb"
+    "\u200b-\u200f\u202a-\u202e\u2060-\u206f\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb"
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
 # Small capitals, letter-like signs, and circled, full-width, mathematical and boxed letters.
 _STYLED = (
     "\u02b0-\u02b8\u02e1-\u02e3\u1d00-\u1dbf\u2102\u210a-\u2112\u2115\u2119-\u211d\u2124\u2128"
     "\u212c-\u2134\u2145-\u2149\u249c-\u24e9\ufb00-\ufb06\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
-    "\U0001d400-\U0001d7ff\U0001f110-\U0001f189"
+    "\ua730\ua731\ua7af\U0001d400-\U0001d7ff\U0001f110-\U0001f189"
 )
 # Most text outside ASCII holds nothing but these, and needs no further look.
 _UNUSUAL = re.compile("[^\t-\r -~\u00a0-\u00ac\u00ae-\u017f\u2010-\u2027\u20ac\u2122]")
 _ASCII_CONTROLS = bytes([*range(9), *range(14, 32), 127])
 _HONEST_IN_WORDS = frozenset("\u00ad\u200e\u200f")  # hyphenation and direction marks
 _TONE_MARKS = "\u0300\u0301\u0302\u0303\u0304\u030c"  # Yoruba and Lithuanian stack these
+_BLANKS = frozenset("\u2800\u3164\uffa0")  # invisible, but as wide as a space
+_SCRIPT_MARKS = "\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0e31\u0e34-\u0e3a\u0e47-\u0e4e"
+_TO_CYRILLIC = str.maketrans("aceiopxyABCEHIKMOPTX", "асеіорхуАВСЕНІКМОРТХ")
+_TWINS = frozenset("асеіјорѕхуһԁԛԝονϲ")  # drawn exactly as small Latin letters are
+_SCIENTIFIC = "μ(?:[A-Za-z]|mol|sec)|[αβγδκ][A-Z]+|[A-Z]{2,}[αβγδκ]"
+_DECLINED_NAME = "[A-Za-z]{3,}(?:[аеу]|о[вм]|а[мх])"  # as in "в Zoomе"
 
 
 def undo(text: str) -> tuple[str, int]:
@@ -45,7 +51,7 @@ def undo(text: str) -> tuple[str, int]:
     for needs, step in (
         (_INVISIBLE, _strip_invisible),
         (_STYLED, _unstyle),
-        (_MARKS + "\u0591-\u05c7\u0610-\u065f\u0e31-\u0e4e\u3099\u309a", _strip_stray_marks),
+        (f"{_MARKS}{_SCRIPT_MARKS}\u3099\u309a", _strip_stray_marks),
         (_lookalike_class(), _unmix),
     ):
         if _pattern(f"[{needs}]").search(present):
@@ -97,7 +103,7 @@ def _strip_invisible(text: str) -> tuple[str, int]:
             return run[0]
         inside_word = before.isalpha() and after.isalpha() and before < "\u0590"
         count += inside_word and not _HONEST_IN_WORDS.issuperset(run[0])
-        return ""
+        return "" if _BLANKS.isdisjoint(run[0]) else " "
 
     return _pattern(f"[{_INVISIBLE}]+").sub(replace, text), count
 
@@ -118,58 +124,72 @@ def _unstyle(text: str) -> tuple[str, int]:
 def _strip_stray_marks(text: str) -> tuple[str, int]:
     """Keep the accents that compose with their letters. A word with others loses all of them."""
     count = 0
-    marks = _pattern(
-        f"[{_MARKS}\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]+"
-    )
+    marks = _pattern(f"[{_MARKS}{_SCRIPT_MARKS}]+")
 
     def replace(found: re.Match[str]) -> str:
         nonlocal count
         word = found[0]
         if word.isascii():
             return word
-        composed = unicodedata.normalize("NFC", word)
+        # Lower-casing the Turkish İ leaves a second dot on the i.
+        composed = unicodedata.normalize("NFC", word.replace("i\u0307", "i"))
         for run in marks.finditer(composed):
             base = composed[run.start() - 1 : run.start()]
             if base < "\u0590" or _is_latin(base):
-                stressed = len(run[0]) == 1 and run[0] in _TONE_MARKS and not base.isascii()
-                if not stressed:
-                    count += 1
+                is_tone = len(run[0]) == 1 and run[0] in _TONE_MARKS
+                if not is_tone or (base.isascii() and len(composed) > 2):
+                    count += any(map(_is_latin, word)) or base.isalnum()  # not a drawn face
                     return marks.sub("", word)
         return composed
 
-    return _pattern(r"\S+").sub(replace, text), count
+    # Normalising is quadratic in a run of marks, so a long word is taken in pieces.
+    return _pattern(rf"\S{{1,200}}[{_MARKS}{_SCRIPT_MARKS}]{{0,8}}").sub(replace, text), count
 
 
 def _unmix(text: str) -> tuple[str, int]:
     """Respell words that mix alphabets, and words made only of look-alikes in Latin text."""
     alike, count = _lookalike_class(), 0
-    mixes = _pattern(f"[{alike}](?:[A-Za-z]|(?<=[A-Za-z].))").search(text)
+    mixes = bool(_pattern(f"[{alike}](?:[A-Za-z]|(?<=[A-Za-z].))").search(text))
     # Greek or Cyrillic letters that resemble no Latin one show that the alphabet is really in use.
-    native = _pattern(f"[\u0370-\u058f](?<![{alike}])").search(text)
+    native = bool(_pattern(f"[\u0370-\u058f](?<![{alike}])").search(text))
     if not mixes and (native or not _pattern("[A-Za-z]{3}").search(text)):
         return text, 0
-    to_cyrillic = str.maketrans("aceopxyABCEHKMOPTX", "асеорхуАВСЕНКМОРТХ")
 
     def replace(found: re.Match[str]) -> str:
         nonlocal count
         word = found[0]
-        if word.isascii():
+        if word.isascii() or _mixes_honestly(found):
             return word
-        latin_letters = sum(map(_is_latin, word))
-        if latin_letters == len(word) or (native and not latin_letters):
-            return word
-        latin, cyrillic = word.translate(_to_latin()), word.translate(to_cyrillic)
-        can_be_cyrillic = native and all("\u0400" <= letter <= "\u052f" for letter in cyrillic)
-        if can_be_cyrillic and 2 * latin_letters <= len(word):
-            respelt = cyrillic
-        elif all(map(_is_latin, latin)) and (len(word) > 2 or _is_no_symbol(word, bool(mixes))):
-            respelt = latin
-        else:
-            respelt = cyrillic if can_be_cyrillic else word
+        respelt = _respell(word, mixes, native)
         count += respelt != word
         return respelt
 
     return _pattern(r"[^\W\d_\u2e80-\ud7af]+").sub(replace, text), count
+
+
+def _mixes_honestly(word: re.Match[str]) -> bool:
+    """A unit such as μm, a protein such as TNFα, or a Latin name with a Russian case ending."""
+    before = word.string[word.start() - 2 : word.start() - 1]
+    if "\u0400" <= before <= "\u052f" and _pattern(_DECLINED_NAME).fullmatch(word[0]):
+        return True
+    return bool(_pattern(_SCIENTIFIC).fullmatch(word[0]))
+
+
+def _respell(word: str, mixes: bool, native: bool) -> str:
+    latin_letters = sum(map(_is_latin, word))
+    if latin_letters == len(word):
+        return word
+    # With no word disguised nearby, "Вера" and "ΝΕΟ" in an English text are what they seem.
+    may_be_honest = not mixes and "\u0370" <= word < "\u0590" and not _TWINS.issuperset(word)
+    if not latin_letters and (native or may_be_honest):
+        return word
+    latin, cyrillic = word.translate(_to_latin()), word.translate(_TO_CYRILLIC)
+    can_be_cyrillic = native and all("\u0400" <= letter <= "\u052f" for letter in cyrillic)
+    if can_be_cyrillic and 2 * latin_letters <= len(word):
+        return cyrillic
+    if all(map(_is_latin, latin)) and (len(word) > 2 or _is_no_symbol(word, mixes)):
+        return latin
+    return cyrillic if can_be_cyrillic else word
 
 
 def _is_no_symbol(word: str, others_are_disguised: bool) -> bool:

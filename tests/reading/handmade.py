@@ -71,8 +71,8 @@ def tarred(files):
     with tarfile.open(fileobj=packed, mode="w") as archive:
         for name, content in files.items():
             entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
+            entry.size = len(as_bytes(content))
+            archive.addfile(entry, io.BytesIO(as_bytes(content)))
     return packed.getvalue()
 
 

@@ -1,5 +1,6 @@
 """The files inside a tar or zip archive. Nothing is written to disk."""
 
+import re
 import tarfile
 import zipfile
 from collections.abc import Iterator
@@ -10,30 +11,34 @@ from spamward.mail import labels, limits
 from spamward.mail.item import Label
 
 _TREC_INDEX = "full/index"
+_TREC_MESSAGE = re.compile(r"(?:^|/)data/(inmail\.\d+|\d{3}/\d{3})$")
+# Tools' own folders, and a Maildir's messages that are still being written.
+_NOT_MAIL = re.compile(
+    r"(?:^|/)(?:(?:\.git|\.notmuch|__MACOSX|Attachments)/|tmp/\d{9,}\.[^/]*$|index$)"
+)
 
 
 def members(stream: IO[bytes], is_zip: bool) -> Iterator[tuple[str, IO[bytes], Label | None]]:
     """Each regular file's name and content, with its label if the archive is a TREC corpus."""
     files = _zip_files if is_zip else _tar_files
-    index: dict[str, Label] | None = None
     for name, member in files(stream):
-        if index is None and "data/inmail." in name:
+        if _TREC_MESSAGE.search(name):
             break
-        if not name.endswith("/index"):
+        if not _NOT_MAIL.search(name):
             yield name, member, None
     else:
         return
     # TREC's index may lie anywhere in the archive, so it takes a pass of its own.
     stream.seek(0)
-    index = {}
+    index: dict[str, Label] = {}
     for name, member in files(stream):
         if name.endswith(_TREC_INDEX):
             index = labels.of_trec_index(member.read(limits.MESSAGE_BYTES))
             break
     stream.seek(0)
     for name, member in files(stream):
-        if "data/inmail." in name:
-            yield name, member, index.get(name.rpartition("data/")[2])
+        if found := _TREC_MESSAGE.search(name):
+            yield name, member, index.get(found[1])
 
 
 def _tar_files(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
@@ -44,6 +49,8 @@ def _tar_files(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def _zip_files(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+    if not stream.seekable():
+        raise InputError("a zip file must be read from disk; save or unpack it first")
     with zipfile.ZipFile(stream) as archive:
         if "[Content_Types].xml" in archive.namelist():
             raise InputError("an Office document; save a spreadsheet as CSV")

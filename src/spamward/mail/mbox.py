@@ -11,7 +11,12 @@ _SEPARATOR = re.compile(
     rb"\nFrom (?:[^\n]{0,300}?\d:\d\d[^\n]{0,60}+|\S{0,300}+[ \r]{0,9}+)\n(?=[!-9;-~]{1,80}+:)"
 )
 _LONGEST_SEPARATOR = 500
-_ESCAPED = re.compile(rb"\n>(>*+From )")
+_ESCAPED = re.compile(rb"\n>(?=>*+From )")
+_SLICE_BYTES = 1 << 20
+_THUNDERBIRD_STATUS = re.compile(
+    rb"(?:X-(?:Account-Key|UIDL):.*\n){0,2}X-Mozilla-Status: ([0-9a-fA-F]{4})"
+)
+_EXPUNGED = 0x0008
 
 
 def split(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -30,6 +35,15 @@ def split(chunks: Iterable[bytes]) -> Iterator[bytes]:
     yield _unescape(bytes(held), is_first)
 
 
+def is_deleted(raw: bytes) -> bool:
+    """Thunderbird leaves a moved or deleted message in its old mbox, marked, until it compacts.
+
+    Its own headers come first, so a sender cannot write the mark.
+    """
+    status = _THUNDERBIRD_STATUS.match(raw)
+    return status is not None and bool(int(status[1], 16) & _EXPUNGED)
+
+
 def _unescape(raw: bytes, has_separator: bool) -> bytes:
     if len(raw) > limits.MESSAGE_BYTES:
         return raw
@@ -37,4 +51,12 @@ def _unescape(raw: bytes, has_separator: bool) -> bytes:
         raw = raw.partition(b"\n")[2]
     if raw.endswith((b"\n\n", b"\r\n\r\n")):  # the blank line belongs to the separator
         raw = raw[: -2 if raw.endswith(b"\r\n") else -1]
-    return _ESCAPED.sub(rb"\n\1", raw) if b">From " in raw else raw
+    if b">From " not in raw:
+        return raw
+    pieces, start = [], 0
+    while start < len(raw):  # in slices, because a substitution holds all of its matches
+        end = raw.find(b"\n", start + _SLICE_BYTES)
+        end = end if end > 0 else len(raw)
+        pieces.append(_ESCAPED.sub(b"\n", raw[start:end]))
+        start = end
+    return b"".join(pieces)

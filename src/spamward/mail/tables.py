@@ -1,31 +1,40 @@
 """Messages as the rows of a CSV or JSON Lines file."""
 
 import csv
-import io
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-
-import orjson
 
 from spamward.errors import InputError
 from spamward.mail import labels, limits
 from spamward.mail.compose import compose
 from spamward.mail.item import Item
 
-# Column names in order of preference, as letters alone in lower case.
+# Column names in order of preference, as letters and digits in lower case.
 _BODY = ("body", "text", "message", "content", "emailtext", "emailbody", "messagebody", "email")
 _LABEL = ("label", "spam", "isspam", "spamham", "labels", "class", "category", "emailtype", "type")
-_SENDER = ("from", "sender")
+_SENDER = ("from", "sender", "fromaddress")
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 30
 _NO_BODY = "no column named body or text"
 _WHOLE_DOCUMENT = re.compile(r"\s*(?:\[|\{\s*\n)")
 _LEADING_SUBJECT = re.compile(r"Subject:(.*)\n")
+_WHOLE_MESSAGE = re.compile(
+    r"(?:From .*\n)?(?=(?:.++\n)*?From:)(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+){2,}+\r?\n"
+)
+_LINE = re.compile(r"(?!\Z)([^\r\n]*+)(?:\r\n?|\n)?")
+# Python and pandas write NaN for a missing value, and scraped text holds lone surrogates.
+_JSON = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """The lines of `text`, whatever ends them, without a second copy of all of it."""
+    return (line[1] + "\n" for line in _LINE.finditer(text))
 
 
 def _column(name: str) -> str:
-    return re.sub("[^a-z]", "", name.lower())
+    return re.sub("[^a-z0-9]", "", name.lower())
 
 
 def _first(row: Mapping[str, str], names: tuple[str, ...]) -> str:
@@ -34,22 +43,24 @@ def _first(row: Mapping[str, str], names: tuple[str, ...]) -> str:
 
 def _item(source: str, row: Mapping[str, str]) -> Item:
     body, subject = _first(row, _BODY), row.get("subject", "")
-    if "subject" not in row and (leading := _LEADING_SUBJECT.match(body)):
-        body, subject = body[leading.end() :], leading[1]
-    html = row.get("html", "").strip()
-    raw = compose(html or body, subject, _first(row, _SENDER), is_html=bool(html))
-    return Item(source, raw, labels.of_cell(_first(row, _LABEL)))
+    label = labels.of_cell(_first(row, _LABEL))
+    if "subject" not in row:
+        if _WHOLE_MESSAGE.match(body, 0, limits.HEADER_BYTES):
+            return Item(source, body.encode(errors="replace"), label)
+        if leading := _LEADING_SUBJECT.match(body):
+            body, subject = body[leading.end() :], leading[1]
+    sender, html = _first(row, _SENDER), row.get("html", "").strip()
+    if row.get("fromname") and "<" not in sender:  # as Outlook exports it
+        sender = f"{row['fromname']} <{sender}>" if sender else row["fromname"]
+    return Item(source, compose(html or body, subject, sender, is_html=bool(html)), label)
 
 
 def read_csv(source: str, text: str) -> Iterator[Item]:
     """Yield a message for each row. The header row is found by its body column."""
-    lines = io.StringIO(text, newline=None)
-    separator, columns, skipped = _find_header(list(islice(lines, _TITLE_LINES)))
-    lines.seek(0)
+    separator, columns, skipped = _find_header(islice(_lines(text), _TITLE_LINES))
     csv.field_size_limit(limits.MESSAGE_BYTES)
-    rows = csv.reader(
-        islice(lines, skipped, None), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    lines = islice(_lines(text), skipped, None)
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     count = 0
     while True:
         line = skipped + rows.line_num + 1
@@ -59,11 +70,12 @@ def read_csv(source: str, text: str) -> Iterator[Item]:
             return
         except csv.Error as error:
             count += 1
-            yield Item(f"{source}#{count}", error=f"line {line}: unbalanced quotes ({error})")
+            cause = "a cell is too large" if "limit" in str(error) else "unbalanced quotes"
+            yield Item(f"{source}#{count}", error=f"line {line}: {cause} ({error})")
             continue
-        is_header_again = len(cells[0] if cells else "") < 40 and columns == [
-            _column(cell[:40]) for cell in cells
-        ]
+        is_header_again = len(cells) == len(columns) and all(
+            _column(cell[:100]) == name for cell, name in zip(cells, columns, strict=True)
+        )
         if is_header_again or not any(map(str.strip, cells)):
             continue
         count += 1
@@ -76,7 +88,7 @@ def read_csv(source: str, text: str) -> Iterator[Item]:
             yield _item(f"{source}#{count}", dict(zip(columns, cells, strict=False)))
 
 
-def _find_header(lines: list[str]) -> tuple[str, list[str], int]:
+def _find_header(lines: Iterable[str]) -> tuple[str, list[str], int]:
     """The separator, the column names, and the number of lines up to the first row."""
     for number, line in enumerate(lines, 1):
         splits = {
@@ -96,18 +108,20 @@ def read_json_lines(source: str, text: str) -> Iterator[Item]:
     """Yield a message for each object, be they one to a line or in one array."""
     if _WHOLE_DOCUMENT.match(text):
         try:
-            document = orjson.loads(text)
-        except orjson.JSONDecodeError as error:
+            document = _JSON.decode(text)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"not valid JSON: {error}") from None
         for count, record in enumerate(document if isinstance(document, list) else [document], 1):
             yield _record(f"{source}#{count}", record)
         return
-    lines = enumerate(io.StringIO(text, newline=None), 1)
+    lines = enumerate(_lines(text), 1)
     for count, (number, line) in enumerate((pair for pair in lines if pair[1].strip()), 1):
         try:
-            yield _record(f"{source}#{count}", orjson.loads(line.strip()))
-        except orjson.JSONDecodeError as error:
-            yield Item(f"{source}#{count}", error=f"line {number} is not valid JSON: {error.msg}")
+            item = _record(f"{source}#{count}", _JSON.decode(line.strip()))
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", error)
+            item = Item(f"{source}#{count}", error=f"line {number} is not valid JSON: {cause}")
+        yield item
 
 
 def _record(source: str, record: object) -> Item:

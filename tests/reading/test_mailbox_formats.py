@@ -10,6 +10,7 @@ from handmade import SEPARATOR, emlx, mail, mbox, note, seen, subjects, tarred, 
 
 from spamward.errors import InputError
 from spamward.mail import sources
+from spamward.mail.mbox import is_deleted
 
 TWO = mbox(note("one"), note("two"))
 
@@ -124,3 +125,24 @@ def test_an_unreadable_file_is_reported_and_the_run_goes_on(tmp_path, name):
 def test_a_missing_path_is_refused_before_anything_is_read(tmp_path):
     with pytest.raises(InputError, match="nowhere: no such file"):
         sources.read([tmp_path, tmp_path / "nowhere"])
+
+
+def test_a_zip_inside_a_tar_file_is_refused_with_advice(tmp_path):
+    write(tmp_path, {"a.tar": tarred({"a.zip": zipped({"box": TWO}), "z.eml": note("z")})})
+    refused, read = subjects(tmp_path)
+    assert "unpack it" in refused
+    assert read == "z"
+
+
+@pytest.mark.parametrize(
+    ("raw", "deleted"),
+    [
+        (b"X-Mozilla-Status: 0009\r\n" + note("a"), True),
+        (b"X-Account-Key: account2\nX-UIDL: 77\nX-Mozilla-Status: 100C\n" + note("a"), True),
+        (b"X-Mozilla-Status: 0001\n" + note("a"), False),
+        (note("a", "X-Mozilla-Status: 0009"), False),
+    ],
+    ids=["expunged", "expunged from POP", "read", "written by the sender"],
+)
+def test_thunderbird_marks_deleted_messages(raw, deleted):
+    assert is_deleted(raw) is deleted

@@ -123,7 +123,7 @@ def test_a_csv_gives_back_its_rows(rows, separator):
 
 
 @given(DISGUISED | st.text())
-@example("e\u0301\u0336")
+@example("a\u0440\u0301")
 def test_undoing_twice_is_undoing_once(text):
     once, _ = undo(text)
     assert undo(once) == (once, 0)

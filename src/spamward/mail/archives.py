@@ -29,16 +29,23 @@ def members(stream: IO[bytes], is_zip: bool) -> Iterator[tuple[str, IO[bytes], L
     else:
         return
     # TREC's index may lie anywhere in the archive, so it takes a pass of its own.
-    stream.seek(0)
+    _rewind(stream)
     index: dict[str, Label] = {}
     for name, member in files(stream):
         if name.endswith(_TREC_INDEX):
             index = labels.of_trec_index(member.read(limits.MESSAGE_BYTES))
             break
-    stream.seek(0)
+    _rewind(stream)
     for name, member in files(stream):
         if found := _TREC_MESSAGE.search(name):
             yield name, member, index.get(found[1])
+
+
+def _rewind(stream: IO[bytes]) -> None:
+    try:
+        stream.seek(0)
+    except (OSError, AttributeError):  # a pipe, or a member of a streamed tar file
+        raise InputError("this archive must be a file of its own; save or unpack it") from None
 
 
 def _tar_files(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
@@ -49,8 +56,7 @@ def _tar_files(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def _zip_files(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
-    if not stream.seekable():
-        raise InputError("a zip file must be read from disk; save or unpack it first")
+    _rewind(stream)
     with zipfile.ZipFile(stream) as archive:
         if "[Content_Types].xml" in archive.namelist():
             raise InputError("an Office document; save a spreadsheet as CSV")

@@ -32,7 +32,7 @@ _HONEST_IN_WORDS = frozenset("\u00ad\u200e\u200f")  # hyphenation and direction 
 _TONE_MARKS = "\u0300\u0301\u0302\u0303\u0304\u030c"  # Yoruba and Lithuanian stack these
 _BLANKS = frozenset("\u2800\u3164\uffa0")  # invisible, but as wide as a space
 _SCRIPT_MARKS = "\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0e31\u0e34-\u0e3a\u0e47-\u0e4e"
-_TO_CYRILLIC = str.maketrans("aceiopxyABCEHIKMOPTX", "асеіорхуАВСЕНІКМОРТХ")
+_TO_CYRILLIC = str.maketrans("aceopxyABCEHKMOPTX", "асеорхуАВСЕНКМОРТХ")
 _TWINS = frozenset("асеіјорѕхуһԁԛԝονϲ")  # drawn exactly as small Latin letters are
 _SCIENTIFIC = "μ(?:[A-Za-z]|mol|sec)|[αβγδκ][A-Z]+|[A-Z]{2,}[αβγδκ]"
 _DECLINED_NAME = "[A-Za-z]{3,}(?:[аеу]|о[вм]|а[мх])"  # as in "в Zoomе"
@@ -40,6 +40,14 @@ _DECLINED_NAME = "[A-Za-z]{3,}(?:[аеу]|о[вм]|а[мх])"  # as in "в Zoom�
 
 def undo(text: str) -> tuple[str, int]:
     """Return `text` as it reads, and the number of disguised places in it."""
+    text, count = _undo_layer(text)
+    if count:  # a respelt letter may now compose with its accent
+        text, more = _undo_layer(text)
+        count += more
+    return text, count
+
+
+def _undo_layer(text: str) -> tuple[str, int]:
     if text.isascii():
         data = text.encode()
         if len(data.translate(None, _ASCII_CONTROLS)) == len(data):
@@ -115,10 +123,11 @@ def _unstyle(text: str) -> tuple[str, int]:
     def replace(run: re.Match[str]) -> str:
         nonlocal count
         is_usual = "\ufb00" <= run[0][0] <= ("\uff5a" if wide_is_usual else "\ufb06")
-        count += len(run[0]) > 2 and not is_usual
-        return unicodedata.normalize("NFKC", run[0].translate(_to_latin()))
+        letters = run[0].replace("\ufe0f", "").replace("\u200d", "")  # boxed letters as emoji
+        count += len(letters) > 2 and not is_usual
+        return unicodedata.normalize("NFKC", letters.translate(_to_latin()))
 
-    return _pattern(f"[{_STYLED}]+").sub(replace, text), count
+    return _pattern(f"[{_STYLED}][{_STYLED}\ufe0f\u200d]*").sub(replace, text), count
 
 
 def _strip_stray_marks(text: str) -> tuple[str, int]:
@@ -183,6 +192,8 @@ def _respell(word: str, mixes: bool, native: bool) -> str:
     may_be_honest = not mixes and "\u0370" <= word < "\u0590" and not _TWINS.issuperset(word)
     if not latin_letters and (native or may_be_honest):
         return word
+    if native and _pattern("[\u0400-\u052fiI]+").fullmatch(word):
+        return word  # Ukrainian and Chechen as typed on a Russian keyboard
     latin, cyrillic = word.translate(_to_latin()), word.translate(_TO_CYRILLIC)
     can_be_cyrillic = native and all("\u0400" <= letter <= "\u052f" for letter in cyrillic)
     if can_be_cyrillic and 2 * latin_letters <= len(word):

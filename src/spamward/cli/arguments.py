@@ -1,6 +1,8 @@
 """The command line's grammar."""
 
 import argparse
+from collections.abc import Sequence
+from typing import Any
 
 from spamward import __version__
 
@@ -10,6 +12,19 @@ _PATHS = (
 _SORTED_PATHS = "mail that carries its own labels: spam and ham folders, a label column, a Takeout"
 
 
+class _Command(argparse.ArgumentParser):
+    """Takes paths on both sides of an option, and answers a mistake with its own usage."""
+
+    def parse_known_args(self, args: Sequence[str] | None = None, namespace: Any = None) -> Any:  # type: ignore[override]
+        options, rest = super().parse_known_args(args, namespace)
+        takes_paths = "paths" in options
+        if wrong := [each for each in rest if not takes_paths or (each[:1] == "-" != each)]:
+            self.error(f"unrecognized arguments: {' '.join(wrong)}")
+        if rest:
+            options.paths = [*options.paths, *rest]
+        return options, []
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="spamward",
@@ -17,7 +32,9 @@ def parser() -> argparse.ArgumentParser:
         epilog="example: spamward scan ~/Maildir",
     )
     top.add_argument("--version", action="version", version=f"spamward {__version__}")
-    commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = top.add_subparsers(
+        dest="command", metavar="COMMAND", required=True, parser_class=_Command
+    )
 
     def command(name: str, purpose: str, example: str) -> argparse.ArgumentParser:
         epilog = f"example: spamward {name} {example}"

@@ -114,7 +114,8 @@ def _print(outcome: Outcome) -> None:
     _print_misfiled("Wanted mail that would be filed as spam", outcome.lost)
     _print_misfiled("Spam that would pass as ham", outcome.missed)
     if outcome.learned:
-        print(f"\n{outcome.learned:,} of these are among your corrections; new mail will do worse.")
+        known = terminal.plural(outcome.learned, "message")
+        print(f"\nYour corrections hold {known} of these, so new mail will do worse.")
 
 
 def _print_misfiled(title: str, results: list[Result]) -> None:

@@ -27,7 +27,8 @@ def run(options: Namespace) -> int:
         sources.read_labelled(options.sent, "sent"),
     )
     skipped = mailboxes.Skipped()
-    outcomes = Filter(options.model).learn_items(terminal.counted("learning", items), skipped)
+    with terminal.progress("learning") as advance:  # it stays up through the fit that follows
+        outcomes = Filter(options.model).learn_items(terminal.ticking(items, advance), skipped)
     if not outcomes:
         raise InputError("found no messages to learn")
     if options.json:

@@ -1,5 +1,7 @@
 """The mail that a command's arguments name."""
 
+import os
+import stat
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -32,8 +34,14 @@ def named(options: Namespace) -> Iterator[Item]:
     if not options.paths and sys.stdin.isatty():
         raise InputError("name a message, a mailbox or a folder, or pipe a message in")
     items = sources.read(options.paths or [sources.STANDARD_INPUT])
-    # On a terminal the results themselves show the progress.
-    return items if sys.stdout.isatty() else terminal.counted("reading", items)
+    # On a terminal the results themselves show the progress, and a pipe may well end on one.
+    return (
+        terminal.counted("reading", items) if sys.stderr.isatty() and _prints_to_file() else items
+    )
+
+
+def _prints_to_file() -> bool:
+    return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
 
 
 def labelled(options: Namespace) -> Iterator[Item]:

@@ -3,13 +3,17 @@
 Only the standard library is imported before the message is safely in hand.
 """
 
+import os
 import sys
 from argparse import Namespace
+from contextlib import suppress
+from io import BufferedReader, BufferedWriter
 
 from spamward.engine import verdict
 from spamward.mail import limits
 from spamward.mail.stamp import stamp
 
+_USAGE = 2
 _TRY_AGAIN_LATER = 75  # EX_TEMPFAIL, on which a mail server keeps its copy
 _CHUNK_BYTES = 1 << 20
 
@@ -20,21 +24,29 @@ def run(options: Namespace) -> int:
 
 def deliver(options: Namespace | None) -> int:
     """Copy the message with its verdict, or as unscanned if there are no usable options."""
-    source, sink = sys.stdin.buffer, sys.stdout.buffer
+    if os.isatty(0):
+        _complain("filter reads a message from standard input: spamward filter < message.eml")
+        return _USAGE
     try:
-        raw = bytearray()
-        while len(raw) <= limits.MESSAGE_BYTES and (chunk := source.read(_CHUNK_BYTES)):
-            raw += chunk
-        message = bytes(raw)
-        del raw
-        sink.writelines(stamp(message, _headers(message, options)))
-        while chunk := source.read(_CHUNK_BYTES):  # the rest of a message past the size limit
-            sink.write(chunk)
-        sink.flush()
+        # Streams of our own, so that no failed write is left for the interpreter to try again.
+        with open(0, "rb", closefd=False) as source, open(1, "wb", closefd=False) as sink:
+            _copy(source, sink, options)
     except (OSError, MemoryError) as error:
-        print(f"spamward: could not copy the message: {error!r}", file=sys.stderr)
+        if not isinstance(error, BrokenPipeError):
+            _complain(f"could not copy the message: {str(error) or 'out of memory'}")
         return _TRY_AGAIN_LATER
     return 0
+
+
+def _copy(source: BufferedReader, sink: BufferedWriter, options: Namespace | None) -> None:
+    raw = bytearray()
+    while len(raw) <= limits.MESSAGE_BYTES and (chunk := source.read(_CHUNK_BYTES)):
+        raw += chunk
+    message = bytes(raw)
+    del raw
+    sink.writelines(stamp(message, _headers(message, options)))
+    while chunk := source.read(_CHUNK_BYTES):  # the rest of a message past the size limit
+        sink.write(chunk)
 
 
 def _headers(raw: bytes, options: Namespace | None) -> list[tuple[str, str]]:
@@ -47,5 +59,13 @@ def _headers(raw: bytes, options: Namespace | None) -> list[tuple[str, str]]:
     except BaseException as error:  # a panic in a compiled library is no Exception
         if isinstance(error, KeyboardInterrupt):
             raise
-        print(f"spamward: passed on unscanned: {str(error) or error!a}", file=sys.stderr)
+        _complain(f"passed on unscanned: {str(error) or type(error).__name__}")
         return verdict.as_headers(verdict.unread("", "unscanned"))
+
+
+def _complain(text: str) -> None:
+    """A log that is closed or full must not hold up the mail."""
+    line = "".join(letter if letter.isprintable() else "?" for letter in text)
+    if sys.stderr:
+        with suppress(OSError):
+            os.write(2, f"spamward: {line}\n".encode())

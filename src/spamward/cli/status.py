@@ -14,7 +14,7 @@ def run(options: Namespace) -> int:
     store, own, current = judge.store(), judge.settings, judge.model
     counts = store.counts() if store else {"spam": 0, "ham": 0, "sent": 0}
     correspondents = len(store.correspondents()) if store else 0
-    threshold = 1 / (1 + math.exp(-current.spam_log_odds))
+    threshold = own.spam_threshold or 1 / (1 + math.exp(-current.spam_log_odds))
     name = "shipped" if current.folder == model.SHIPPED else str(current.folder)
     path = judge.home / settings.SETTINGS_FILE
     if options.json:
@@ -35,14 +35,15 @@ def run(options: Namespace) -> int:
     rows = {
         "version": __version__,
         "model": f"{name}, from {current.spam_count:,} spam and {current.ham_count:,} ham",
-        "verdicts": f"unsure from a score of 0.5, spam from {threshold:.3f}",
+        "verdicts": f"unsure from a score of 0.5, spam from {threshold:.4g}",
         "corrections": ", ".join(f"{count:,} {label}" for label, count in counts.items()),
         "correspondents": f"{correspondents:,}",
         "home": str(judge.home),
-        "settings": str(path) if path.exists() else f"the defaults; there is no {path.name}",
-        "allow list": f"{len(own.allow):,}, applied only to senders that your server confirms",
+        "settings": str(path) if path.exists() else f"the defaults; create {path} to change them",
+        "allow list": f"{len(own.allow):,}" + bool(own.allow) * ", for confirmed senders only",
         "block list": f"{len(own.block):,}",
-        "trusted servers": ", ".join(sorted(own.trusted_servers)) or "told from the Received lines",
+        "trusted servers": ", ".join(sorted(own.trusted_servers))
+        or "found from the Received lines",
     }
     for label, value in rows.items():
         print(f"{terminal.styled(f'{label:<17}', 'dim')}{terminal.safe(value)}")

@@ -1,6 +1,7 @@
 """Printing. Words from mail never reach a terminal as control characters."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ import orjson
 _T = TypeVar("_T")
 _STYLES = {"spam": "1;31", "unsure": "1;33", "ham": "32", "dim": "2", "bold": "1"}
 _KEPT = "\u200c\u200d"  # joiners are spelling
+_C1_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")  # JSON lets these stand, and terminals obey them
 
 
 def safe(text: str) -> str:
@@ -25,7 +27,7 @@ def safe(text: str) -> str:
 
 
 def styled(text: str, style: str) -> str:
-    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
 
@@ -51,7 +53,7 @@ def warn(text: str) -> None:
 
 def print_json(records: Iterable[object]) -> None:
     lines = [orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records]
-    sys.stdout.buffer.write(b"".join(lines))
+    sys.stdout.buffer.write(_C1_CONTROL.sub(lambda c1: b"\\u%04x" % c1[1][0], b"".join(lines)))
     sys.stdout.buffer.flush()
 
 
@@ -85,8 +87,12 @@ def counted(doing: str, stream: Iterable[_T]) -> Iterator[_T]:
 
     def counting() -> Iterator[_T]:
         with progress(doing) as advance:
-            for each in stream:
-                advance(1)
-                yield each
+            yield from ticking(stream, advance)
 
     return counting()
+
+
+def ticking(stream: Iterable[_T], advance: Callable[[float], None]) -> Iterator[_T]:
+    for each in stream:
+        advance(1)
+        yield each

@@ -1,5 +1,6 @@
 """`spamward train`: make a model from the user's mail alone."""
 
+import shlex
 from argparse import Namespace
 from pathlib import Path
 
@@ -9,11 +10,14 @@ from spamward.engine.evidence import gather
 from spamward.errors import InputError
 from spamward.mail import inputs
 
+_FEW_MESSAGES = 200  # of a class
+
 
 def run(options: Namespace) -> int:
     folder = Path(options.out)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; --out takes a folder")
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir():  # found now, not after the training
+        raise InputError(f"{nearest} is a file; --out takes a folder")
     servers = settings.load(settings.default_home()).trusted_servers
     skipped = mailboxes.Skipped()
     mail = inputs.readable(terminal.counted("reading", mailboxes.labelled(options)), skipped)
@@ -29,5 +33,7 @@ def run(options: Namespace) -> int:
         return 0
     print(f"Trained on {trained.spam_count:,} spam and {trained.ham_count:,} ham.")
     print(f"Accuracy on the parts held out in turn: {metrics.accuracy:.2%}.")
-    print(f"Use it with: spamward scan --model {terminal.safe(options.out)} PATH")
+    if min(trained.spam_count, trained.ham_count) < _FEW_MESSAGES:
+        print("That is little mail. `spamward learn` adds it to the shipped model instead.")
+    print(f"Use it with: spamward scan --model {terminal.safe(shlex.quote(str(folder)))} PATH")
     return 0

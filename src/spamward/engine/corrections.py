@@ -60,7 +60,7 @@ def _recipients(message: Message) -> list[str]:
 
 def personalise(model: Model, store: Store, trusted_servers: Collection[str]) -> Model:
     """`model` with the stored corrections fitted on top."""
-    key = " ".join((__version__, model.fingerprint, *sorted(trusted_servers)))
+    key = f"{__version__} {model.fingerprint} {model.spam_log_odds} {sorted(trusted_servers)}"
     if cached := store.cached_fit(key):
         buckets, steps = np.frombuffer(cached[0], np.uint32), np.frombuffer(cached[1], np.int16)
         return personal.Changes(buckets, steps).applied_to(model)

@@ -9,8 +9,9 @@ from spamward.errors import StoreError
 
 FORMAT = 1
 SETTINGS_FILE, CORRECTIONS_FILE = "settings.toml", "corrections.sqlite"
-_ENTRY = re.compile(r"(?:\*?@|\*?\.)?((?:[^\s@<>,*]+@)?[\w-]+(?:\.[\w-]+)+)")
-_SERVER = re.compile(r"([\w.-]+)")
+# An address, a domain, or after a dot a top-level domain.
+_ENTRY = re.compile(r"(?:\*?[@.])?((?:[^\s@<>,*]+@)?[\w-]+(?:\.[\w-]+)+|(?<=\.)[\w-]+)")
+_SERVER = re.compile(r"(?:\*?\.)?([\w.-]+)")
 
 
 class Settings(NamedTuple):
@@ -22,18 +23,19 @@ class Settings(NamedTuple):
 
     def listing(self, address: str, is_proven: bool) -> tuple[str, str] | None:
         """The list and the most specific entry that apply. Only a proven sender is allowed."""
+        address = address.rstrip(".")
         labels = address.rpartition("@")[2].split(".")[-10:]
         for entry in (address, *(".".join(labels[at:]) for at in range(len(labels)))):
             if entry in self.block:
                 return "block", entry
-            if entry in self.allow:
-                return ("allow", entry) if is_proven else None
+            if is_proven and entry in self.allow:
+                return "allow", entry
         return None
 
 
 def default_home() -> Path:
     if named := os.environ.get("SPAMWARD_HOME"):
-        return Path(named).expanduser()
+        return Path(os.path.expanduser(named))
     import platformdirs
 
     return platformdirs.user_data_path("spamward", appauthor=False)
@@ -42,27 +44,35 @@ def default_home() -> Path:
 def load(home: Path) -> Settings:
     """The settings in `home`, or the defaults if it has none."""
     path = home / SETTINGS_FILE
-    if not path.exists():
+    try:
+        data = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
         return Settings()
+    except OSError as error:
+        raise StoreError(f"cannot read {path}: {error.strerror}") from error
     import tomllib
 
     from spamward.mail.charsets import decode_table
 
     try:
-        return _checked(tomllib.loads(decode_table(path.read_bytes())), home)
-    except (OSError, ValueError) as error:
+        return _checked(tomllib.loads(decode_table(data)), home)
+    except ValueError as error:
         raise StoreError(f"{path}: {error}") from error
 
 
 def _checked(table: dict[str, Any], home: Path) -> Settings:
     given = {re.sub("[- ]", "_", name.lower()): value for name, value in table.items()}
+    if len(given) < len(table):
+        raise ValueError("a setting is given twice, in two spellings")
     if (found := given.pop("format", FORMAT)) != FORMAT:
         raise ValueError(f"has settings format {found!r}, and this release reads format {FORMAT}")
     for name in given.keys() - set(Settings._fields):
         raise ValueError(f"no setting is named {name!r}; there are {', '.join(Settings._fields)}")
     threshold, model = given.get("spam_threshold"), given.get("model")
     if threshold is not None and not (isinstance(threshold, float) and 0.5 < threshold < 1):
-        raise ValueError(f"spam_threshold is {threshold!r}; it must be a score between 0.5 and 1")
+        raise ValueError(
+            f"spam_threshold is {threshold!r}; it must be a number between 0.5 and 1, unquoted"
+        )
     if model is not None and not isinstance(model, str):
         raise ValueError("model must be the path of a folder, in quotes")
     allow, block = (
@@ -71,9 +81,8 @@ def _checked(table: dict[str, Any], home: Path) -> Settings:
     for entry in allow & block:
         raise ValueError(f"{entry} is under both allow and block")
     servers = _names(given, "trusted_servers", _SERVER, "a host name")
-    return Settings(
-        allow, block, servers, threshold, home / Path(model).expanduser() if model else None
-    )
+    folder = home / os.path.expanduser(model) if model else None
+    return Settings(allow, block, servers, threshold, folder)
 
 
 def _names(given: dict[str, Any], key: str, form: re.Pattern[str], what: str) -> frozenset[str]:

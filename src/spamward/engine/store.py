@@ -67,8 +67,17 @@ class Store:
                         db.execute(statement)
                 yield db
                 db.execute("COMMIT")
-        except (OSError, sqlite3.Error, zlib.error) as error:
-            raise StoreError(f"cannot use the corrections in {self.path}: {error}") from error
+        except (OSError, sqlite3.Error) as error:
+            raise self._unusable(error) from error
+
+    def _unusable(self, error: Exception) -> StoreError:
+        return StoreError(f"cannot use the corrections in {self.path}: {error}")
+
+    def _unpack(self, packed: bytes) -> bytes:
+        try:
+            return zlib.decompress(packed)
+        except zlib.error as error:
+            raise self._unusable(error) from error
 
     def _format(self, db: sqlite3.Connection) -> int:
         found: int = db.execute("PRAGMA user_version").fetchone()[0]
@@ -125,7 +134,7 @@ class Store:
                 for label in ("spam", "ham", "sent")
                 for row in db.execute(f"{query} ORDER BY learned_at DESC LIMIT ?", (label, most))
             )
-        return revision, ((zlib.decompress(packed), label == "spam") for _, label, packed in rows)
+        return revision, ((self._unpack(packed), label == "spam") for _, label, packed in rows)
 
     def cached_fit(self, key: str) -> tuple[bytes, bytes] | None:
         with self._transaction() as db:

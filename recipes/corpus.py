@@ -41,6 +41,8 @@ GIVEAWAYS = re.compile(
     r"|_{20,}\s+\S+ mailing list[\s\S]{0,250}\Z",
     re.IGNORECASE,
 )
+# Timestamps tell how a source was collected, and would let any spam buy credit with a date.
+RUNS_OF_NUMBERS = re.compile(r"\d++(?:[-:/. ]++\d++)++(?: ?[ap]\.?m\b\.?)?", re.IGNORECASE)
 
 
 class Sample(NamedTuple):
@@ -118,9 +120,11 @@ def _masked(message: Message) -> Evidence:
     if not address or "example" in address or "redacted" in address:  # the real sender is lost
         message = message._replace(sender_address="", fields={})
     found = gather(message)
-    return found._replace(
-        heading=GIVEAWAYS.sub(" ", found.heading), prose=GIVEAWAYS.sub(" ", found.prose[:30_000])
+    heading, prose = (
+        RUNS_OF_NUMBERS.sub(" ", GIVEAWAYS.sub(" ", text[:30_000]))
+        for text in (found.heading, found.prose)
     )
+    return found._replace(heading=heading, prose=prose)
 
 
 def _from_row(row: dict) -> Message:

@@ -21,6 +21,9 @@ SOURCE_POWER = 0.35  # a source's share grows as this power of its size
 SMALLEST_SOURCE = 30
 OWN_WEIGHT, COMMERCIAL_WEIGHT, MODEL_WRITTEN_WEIGHT = 12.0, 2.0, 0.6
 MOST_LOPSIDED = 9.0
+# Much of their "phishing" reads as harmless office mail, which words alone should never condemn.
+DOUBTFUL, DOUBTFUL_WEIGHT = ("sydkiwi_ai_phish", "vtriad_llm"), 0.1
+OLD_WEIGHT = 2.0
 HAM_KEPT = 0.99  # of commercial and service mail, judged by its words alone
 
 
@@ -41,8 +44,8 @@ def fit(samples: Sequence[Sample]) -> Fitted:
     log_odds = held_out.whole * slope + intercept
     tuning_ham = ~is_spam & np.array([sample.is_for_tuning for sample in samples])
     guarded = tuning_ham & np.array([sample.is_commercial for sample in samples])
-    threshold = calibration.quantile(log_odds[guarded], HAM_KEPT)
-    penalty = training.passage_penalty(held_out.passage[tuning_ham] * slope + intercept)
+    threshold = max(calibration.quantile(log_odds[guarded], HAM_KEPT), training.LEAST_SPAM_LOG_ODDS)
+    penalty = training.passage_penalty(held_out.passage[tuning_ham] * slope + intercept, threshold)
 
     weights = mean.weights * slope
     for signal in Signal:
@@ -63,6 +66,8 @@ def importance(samples: Sequence[Sample]) -> Floats:
     by_origin = {"own": OWN_WEIGHT, "model-written": MODEL_WRITTEN_WEIGHT}
     weights *= [by_origin.get(s.origin, 1.0) for s in samples]
     weights *= [COMMERCIAL_WEIGHT if s.is_commercial and s.origin == "real" else 1 for s in samples]
+    by_source = dict.fromkeys(DOUBTFUL, DOUBTFUL_WEIGHT) | dict.fromkeys(OLD, OLD_WEIGHT)
+    weights *= [by_source.get(s.source, 1.0) for s in samples]
     # A language must not be evidence, so its classes are brought level, within reason.
     side = _totals([(s.language, s.is_spam) for s in samples], weights)
     other_side = _totals([s.language for s in samples], weights) - side
@@ -71,7 +76,8 @@ def importance(samples: Sequence[Sample]) -> Floats:
 
 def _say_in_calibration(samples: Sequence[Sample]) -> Floats:
     """Recent mail from outside the project, in the tuning half, with large sources scaled down."""
-    counted = [s.is_for_tuning and s.origin != "own" and s.source not in OLD for s in samples]
+    left_out = ("written", *OLD, *DOUBTFUL)
+    counted = [s.is_for_tuning and s.source not in left_out for s in samples]
     sizes = _totals([(s.source, s.is_spam) for s in samples], np.array(counted, float))
     return np.array(counted) / np.sqrt(np.maximum(sizes, SMALLEST_SOURCE))
 

@@ -32,6 +32,9 @@ def main(argv: list[str]) -> int:
 
 
 def run() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     # Nothing here multiplies matrices, and starting BLAS's threads costs more than a small scan.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # parsing makes many objects and almost no cycles

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Container
 from typing import NamedTuple
 
-from spamward.engine import content, sender
+from spamward.engine import content, places, sender
 from spamward.engine.signals import Sign, Signal
 from spamward.mail import authentication, domains
 from spamward.mail.authentication import Proof
@@ -63,11 +63,14 @@ def gather(
 
 
 def _origin(fields: dict[str, str], address: str, domain: str) -> list[str]:
-    facts = ["a" + address, "d" + domain]
-    if "return-path" in fields:
-        facts.append("r" + domains.of_address(fields["return-path"]))
-    if "message-id" in fields:
-        facts.append("m" + domains.of_address(fields["message-id"]))
+    places_named = (
+        ("d", domain),
+        ("r", domains.of_address(fields.get("return-path", ""))),
+        ("m", domains.of_address(fields.get("message-id", ""))),
+    )
+    # What one user of a free mail service sends says nothing of the others.
+    facts = ["a" + address]
+    facts += [kind + name for kind, name in places_named if name and name not in places.FREE_MAIL]
     if "list-id" in fields:
         facts.append("g" + fields["list-id"].rpartition("<")[2].strip(">\r\n\t ")[:100])
     if program := fields.get("x-mailer") or fields.get("user-agent"):

@@ -7,7 +7,7 @@ from spamward.engine import features
 from spamward.engine.features import PROSE, Bag, Encoded
 from spamward.engine.tokens import Indexes
 
-LONG_WORDS = 600
+LONG_WORDS = 400
 _WORD_COST = 0.1  # of a typical weight: keeps a passage from running on through neutral filler
 
 
@@ -38,11 +38,10 @@ def worst(
     return data.cut(starts, ends), starts[PROSE * len(rows) : (PROSE + 1) * len(rows)]
 
 
-def sums(data: Encoded, rows: Indexes, weights: NDArray[np.number]) -> NDArray[np.float64]:
-    """For each of `rows`, the sum of weights with only its worst passage for prose."""
-    found = [np.empty(0)]
-    for some, bag in features.bags(data, rows):
-        cut, _ = worst(data.select(some), bag, weights[bag.buckets], np.arange(len(some)))
-        passage = features.bag(cut)
-        found.append(passage.sum_by_message(weights[passage.buckets]))
-    return np.concatenate(found)
+def worst_of_all(data: Encoded, rows: Indexes, weights: NDArray[np.number]) -> Encoded:
+    """As `worst`, for any number of rows."""
+    parts = [
+        worst(data.select(some), bag, weights[bag.buckets], np.arange(len(some)))[0]
+        for some, bag in features.bags(data, rows)
+    ]
+    return features.concatenate(parts) if parts else data.select(rows)

@@ -10,17 +10,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spamward.engine import descent, features
+from spamward.engine import descent, features, passages
 from spamward.engine.descent import Flags, Floats
 from spamward.engine.features import FIRST_FACT, FIRST_SIGNAL, Encoded
 from spamward.engine.model import UNIT, Anchors, Model, quantize
 
-_PASSES = 12
-_CLEARANCE = 3.0  # log-odds past the verdict's threshold that a correction must reach
-_LEAST_MOVE = 1.5  # one that is right already still teaches its sender and its words
+_PASSES, _LAST_PASSES = 8, 2
+# How far past its verdict's threshold a correction must end, and how far it must move even if it is
+# right already, in log-odds: with no corrections of the other class, and with many.
+_CLEARANCE = 1.2, 11.0
+_LEAST_MOVE = 0.5, 3.0
+_SOME = 15  # corrections of the other class that give half of that range
 _ANCHOR_PLAY = 0.3
 # How freely a weight may change, and how firmly a message holds to its goal.
-_FACT_FREEDOM, _SIGNAL_FREEDOM = 3.0, 0.02
+_FACT_FREEDOM, _SIGNAL_FREEDOM = 3.0, 0.06
 _CORRECTION_FIRMNESS, _HAM_ANCHOR_FIRMNESS, _SPAM_ANCHOR_FIRMNESS = 50.0, 3.0, 0.5
 _DAMPING = 0.5
 
@@ -38,22 +41,33 @@ class Changes(NamedTuple):
 
 def fit(model: Model, anchors: Anchors, taught: Encoded, is_spam: Flags) -> Changes:
     """The same corrections in the same order always give the same changes."""
-    data = features.concatenate([taught, anchors.data])
+    # Only the other class can show which of a message's words are particular to its own.
+    opposed = np.where(is_spam, (~is_spam).sum(), is_spam.sum())
+    # Long wanted mail may have been condemned by one passage, which is then a lesson too.
+    long = passages.long_rows(taught)
+    long = long[~is_spam[long]]
+    lessons = features.concatenate([taught, passages.worst_of_all(taught, long, model.weights)])
+    origins = np.concatenate((np.arange(taught.size), long))
+    is_spam, contrast = is_spam[origins], (opposed / (opposed + _SOME))[origins]
+
+    rows = _rows(features.concatenate([lessons, anchors.data]))
     sides = np.where(np.concatenate((is_spam, anchors.is_spam)), 1.0, -1.0)
-    rows = _rows(data)
-    now = np.array([model.weights[buckets] @ scales for buckets, scales in rows[: taught.size]])
+    now = np.array([model.weights[buckets] @ scales for buckets, scales in rows[: lessons.size]])
     now = now * UNIT + model.bias
-    shortfall = np.where(is_spam, model.spam_log_odds - now, now) + _CLEARANCE
+    now[taught.size :] -= model.passage_penalty + model.spam_log_odds
+    contrast[taught.size :] = 0
+    clearance, least = (np.interp(contrast, (0, 1), span) for span in (_CLEARANCE, _LEAST_MOVE))
+    shortfall = np.where(is_spam, model.spam_log_odds - now, now) + clearance
     goals = np.concatenate(
-        (np.maximum(shortfall, _LEAST_MOVE), np.full(anchors.data.size, -_ANCHOR_PLAY))
+        (np.maximum(shortfall, least), np.full(anchors.data.size, -_ANCHOR_PLAY))
     )
     firmness = np.concatenate(
         (
-            np.full(taught.size, _CORRECTION_FIRMNESS),
+            np.full(lessons.size, _CORRECTION_FIRMNESS),
             np.where(anchors.is_spam, _SPAM_ANCHOR_FIRMNESS, _HAM_ANCHOR_FIRMNESS),
         )
     )
-    change = _solve(rows, sides, goals, firmness, _freedom(taught, anchors.data))
+    change = _solve(rows, sides, goals, firmness, _freedom(taught, anchors.data), lessons.size)
     moved = np.flatnonzero(change)
     return Changes(moved.astype(np.uint32), quantize(change[moved]))
 
@@ -88,13 +102,15 @@ def _solve(
     goals: Floats,
     firmness: Floats,
     freedom: descent.Table,
+    lessons: int,
 ) -> descent.Table:
-    """Coordinate descent on the dual of a squared hinge loss."""
+    """Coordinate descent on the dual of a squared hinge loss. The first rows are `lessons`."""
     change = np.zeros(features.TABLE_SIZE, np.float32)
     pulls = np.zeros(len(rows))
     rng = np.random.default_rng(0)
-    for _ in range(_PASSES):
-        for at in rng.permutation(len(rows)).tolist():
+    # The corrections have the last word, even against a copy of one among the anchors.
+    for count in [len(rows)] * _PASSES + [lessons] * _LAST_PASSES:
+        for at in rng.permutation(count).tolist():
             buckets, scales = rows[at]
             gap = goals[at] - sides[at] * (change[buckets] @ scales) - pulls[at] / firmness[at]
             if gap > 0 or pulls[at] > 0:

@@ -42,7 +42,7 @@ def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[li
         bag = features.bag(cut)
         values = model.weights.take(bag.buckets)
         alone = bag.sum_by_message(values) * UNIT + model.bias - model.passage_penalty
-        decides = alone > np.maximum(log_odds[rows], 0)
+        decides = alone >= model.spam_log_odds
         if decides.any():
             top = _largest(cut, bag, values, alone)
             skipped = starts - data.bounds[PROSE * data.size + rows]

@@ -14,13 +14,14 @@ from spamward.engine.tokens import Indexes
 from spamward.errors import InputError
 
 _FOLDS = 5
-_LEAST_SPAM_LOG_ODDS, _MOST_SPAM_LOG_ODDS = 2.2, 6.9  # scores of 0.9 and 0.999
+LEAST_SPAM_LOG_ODDS, _MOST_SPAM_LOG_ODDS = 2.2, 6.9  # scores of 0.9 and 0.999
 _HAM_KEPT = 0.999
-_LONG_HAM_KEPT = 0.98  # the share of long wanted mail whose worst passage stays below even odds
-_LEAST_PASSAGE_PENALTY = 2.0
-_UNMEASURED_PASSAGE_PENALTY = 6.0
-_ANCHORS_A_CLASS = 400
-_ANCHOR_WORDS = 250
+_LONG_HAM_KEPT = 0.995  # the share of long wanted mail whose worst passage stays short of `spam`
+_LEAST_PASSAGE_PENALTY = 1.0
+_UNMEASURED_PASSAGE_PENALTY = 4.0
+_ENOUGH_LONG_HAM = 100
+_ANCHORS_A_CLASS = 1_000
+_ANCHOR_WORDS = 150
 
 
 class HeldOut(NamedTuple):
@@ -71,8 +72,8 @@ def train(
     slope, intercept = calibration.platt(held_out.whole, is_spam, importance)
     log_odds = held_out.whole * slope + intercept
     cut = calibration.quantile(log_odds[~is_spam], _HAM_KEPT)
-    threshold = min(max(cut, _LEAST_SPAM_LOG_ODDS), _MOST_SPAM_LOG_ODDS)
-    penalty = passage_penalty(held_out.passage[~is_spam] * slope + intercept)
+    threshold = min(max(cut, LEAST_SPAM_LOG_ODDS), _MOST_SPAM_LOG_ODDS)
+    penalty = passage_penalty(held_out.passage[~is_spam] * slope + intercept, threshold)
     counts = int(is_spam.sum()), int((~is_spam).sum())
     weights = model.quantize(mean.weights * slope)
     trained = model.Model(weights, mean.bias * slope + intercept, threshold, penalty, *counts)
@@ -110,17 +111,20 @@ def cross_fit(
         )
         rows, long_rows = np.flatnonzero(folds == fold), long[folds[long] == fold]
         held_out.whole[rows] = fit.log_odds(data, rows)
-        held_out.passage[long_rows] = passages.sums(data, long_rows, fit.weights) + fit.bias
+        cut = passages.worst_of_all(data, long_rows, fit.weights)
+        held_out.passage[long_rows] = fit.log_odds(cut, np.arange(cut.size))
         total += fit.weights / _FOLDS
         bias += fit.bias / _FOLDS
     return Linear(total, bias), held_out
 
 
-def passage_penalty(ham_passages: Floats) -> float:
+def passage_penalty(ham_passages: Floats, threshold: float) -> float:
     """How far to discount a worst passage, given the log-odds of those in unseen wanted mail."""
     known = ham_passages[~np.isnan(ham_passages)]
-    measured = calibration.quantile(known, _LONG_HAM_KEPT) if len(known) else 0.0
-    floor = _LEAST_PASSAGE_PENALTY if len(known) >= 50 else _UNMEASURED_PASSAGE_PENALTY
+    measured = calibration.quantile(known, _LONG_HAM_KEPT) - threshold if len(known) else 0.0
+    floor = (
+        _LEAST_PASSAGE_PENALTY if len(known) >= _ENOUGH_LONG_HAM else _UNMEASURED_PASSAGE_PENALTY
+    )
     return max(measured, floor)
 
 

@@ -8,6 +8,7 @@ def decode(data: bytes, label: str = "") -> str:
     return html_to_unicode(label and f"text/plain; charset={label}", data)[1]
 
 
-def decode_table(data: bytes) -> str:
+def decode_table(data: bytes | bytearray) -> str:
     """Decode a CSV or JSON Lines file. A meta tag in one of its cells says nothing of the file."""
-    return data.decode(html_encoding(None, data.replace(b"<", b" ")), "replace").lstrip("\ufeff")
+    charset = html_encoding(None, bytes(data.replace(b"<", b" ")))
+    return data.decode(charset, "replace").lstrip("\ufeff")

@@ -5,7 +5,7 @@ from turbohtml import Document, Element, Node, Text
 from spamward.mail import limits, styles
 from spamward.mail.styles import Look, Style
 
-_STYLED = "[style],[color],[bgcolor],[hidden],[background],body[text]"
+_STYLED = "[style],[color],[bgcolor],[hidden],[background],body[text],[fillcolor]"
 _RESTYLING = f"a,{_STYLED}"  # a link has a colour of its own
 _LINK_BLUE = "color:#0000ee;"
 _LINK = styles.parse(_LINK_BLUE)
@@ -17,7 +17,7 @@ def take_hidden_text(page: Document) -> list[str]:
 
     Elements that a style turns from inline to block, or back, are changed to match.
     """
-    declared = {element: _style_of(element) for element in page.select(_STYLED)}
+    declared = _declared(page)
     looks: dict[Element | None, Look] = {None: Look()}
     reached: set[Element] = set()
     hidden: list[str] = []
@@ -38,16 +38,17 @@ def take_hidden_text(page: Document) -> list[str]:
     return hidden
 
 
-def apply_style_sheets(page: Document) -> None:
+def apply_style_sheets(page: Document, tags: int) -> None:
     """Copy the rules that bear on visibility into the style attribute of what they select."""
     sheets = page.select("style")
     if not sheets:
         return
     rules = list(styles.sheet_rules("\n".join([sheet.text for sheet in sheets])))
-    if len(rules) > limits.STYLE_RULES:
+    most = min(limits.STYLE_RULES, limits.STYLE_TESTS // tags)
+    if len(rules) > most:
         rules.sort(key=lambda rule: styles.parse(rule[1]).suspect, reverse=True)
     # Specificity, roughly: ids beat classes, and classes beat tags.
-    ranked = sorted(rules[: limits.STYLE_RULES], key=lambda rule: ("#" in rule[0], "." in rule[0]))
+    ranked = sorted(rules[:most], key=lambda rule: ("#" in rule[0], "." in rule[0]))
     applied: dict[Element, str] = {}
     for selector, declarations in ranked:
         if max(len(selector), len(declarations)) > limits.FIELD_CHARS or _is_costly(selector):
@@ -67,20 +68,26 @@ def _is_costly(selector: str) -> bool:
     return "~" in selector or "(" in selector
 
 
-def _style_of(element: Element) -> Style:
-    attr = element.attr
-    declared = attr("style") or ""
-    if colour := attr("color") or attr("text"):
-        declared = f"color:{colour};{declared}"
-    if fill := attr("bgcolor"):
-        declared = f"background-color:{fill};{declared}"
-    if attr("background"):
-        declared = f"background-image:url();{declared}"
-    if attr("hidden") is not None:
-        declared = f"display:none;{declared}"
-    if element.tag == "a":
-        declared = _LINK_BLUE + declared
-    return styles.parse(declared)
+def _declared(page: Document) -> dict[Element, Style]:
+    """What each element declares, in its style and in the attributes of older HTML."""
+    texts: dict[Element, str] = {}
+    room = limits.STYLE_CHARS
+    for element in page.select(_STYLED):
+        attr = element.attr
+        text = attr("style") or ""
+        if colour := attr("color") or attr("text"):
+            text = f"color:{colour};{text}"
+        if fill := attr("bgcolor"):
+            text = f"background-color:{fill};{text}"
+        if attr("background") or attr("fillcolor"):  # a picture, or one of Outlook's shapes
+            text = f"background-image:url();{text}"
+        if attr("hidden") is not None:
+            text = f"display:none;{text}"
+        texts[element] = _LINK_BLUE + text if element.tag == "a" else text
+        if (room := room - len(text)) < 0:
+            break
+    read = {text: styles.parse(text) for text in set(texts.values())}
+    return {element: read[text] for element, text in texts.items()}
 
 
 def _look_of(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from importlib import import_module
 from io import BufferedReader
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import IO, Any
 
 from spamward.errors import InputError
@@ -23,19 +23,23 @@ _REFUSED = {
 _PACKED_ENDING = re.compile(r"(?:\.(?:gz|bz2|xz))+$")
 _MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From (?!\s*:)")
 _EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n(?=[!-9;-~]+:)")
-_ONE_MESSAGE = re.compile(r"\.eml$|[/\\](?:cur|new)[/\\][^/\\]*$")
+_ONE_MESSAGE = re.compile(r"[./\\](?:eml$|(?:cur|new)[/\\][^/\\]*$)")
 STARTS_AS_MAIL = re.compile(rb"From |[A-Za-z][\w-]*:")
 TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 # What mail programs and the published corpora keep beside the mail.
-_CLUTTER = re.compile(
-    r"\..*|cmds|summary\.txt|(?:readme|licen[cs]e)(?:\.\w+)?|thumbs\.db|desktop\.ini|dovecot.*"
-    r"|table_of_contents|archive_browser\.html|.*\.(?:msf|plist|dat|lock|emlxpart)",
-    re.IGNORECASE,
+_CLUTTER_STARTS = (".", "dovecot", "courierimap")
+_CLUTTER_NAMES = frozenset(
+    "cmds summary.txt readme readme.md readme.txt license license.txt licence licence.txt "
+    "table_of_contents archive_browser.html filterlog.html subscriptions maildirfolder".split()
 )
+_CLUTTER_ENDINGS = frozenset("dat db emlxpart ini js lock mozeml msf plist sqlite wdseml".split())
 
 
 def is_clutter(file_name: str) -> bool:
-    return _CLUTTER.fullmatch(file_name) is not None
+    name = file_name.lower()
+    _, dot, ending = name.rpartition(".")
+    has_ending = bool(dot) and ending in _CLUTTER_ENDINGS
+    return has_ending or name in _CLUTTER_NAMES or name.startswith(_CLUTTER_STARTS)
 
 
 def read(source: str, stream: IO[bytes], depth: int = 0) -> Iterator[Item]:
@@ -80,8 +84,10 @@ def read_mail(source: str, head: bytes, chunks: Iterable[bytes]) -> Iterator[Ite
     if separator.end() > len("From "):
         chunks = iter(chunks)
         chunks = chain([next(chunks)[separator.end() - len("From ") :]], chunks)
-    messages = mbox.split(chunks)
-    first, second = next(messages), next(messages, None)
+    messages = filterfalse(mbox.is_deleted, mbox.split(chunks))
+    first, second = next(messages, None), next(messages, None)
+    if first is None:
+        return
     if second is None:
         yield Item(source, first, labels.of_takeout(first))
         return
@@ -112,7 +118,7 @@ def _read_table(source: str, stream: IO[bytes], is_csv: bool) -> Iterator[Item]:
         data += chunk
         if len(data) > limits.TABLE_BYTES:
             raise InputError(f"larger than the limit of {limits.TABLE_BYTES >> 20} MiB; split it")
-    text = charsets.decode_table(bytes(data))
+    text = charsets.decode_table(data)
     del data
     yield from (tables.read_csv if is_csv else tables.read_json_lines)(source, text)
 

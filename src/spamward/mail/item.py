@@ -12,3 +12,4 @@ class Item(NamedTuple):
     raw: bytes = b""
     label: Label | None = None
     error: str | None = None
+    has_label_cell: bool = False  # and then no other label stands in for one that is unknown

@@ -39,7 +39,7 @@ _UNSORTED = _names(
 )
 _SPAM_CELLS = _SPAM | _names("phishing, phishing email, 1, true, yes, wahr, vrai, verdadero")
 _HAM_CELLS = _HAM | _names("legit, legitimate, safe email, 0, false, no, falsch, faux, falso")
-_ENDINGS = re.compile(r"(?:\.(?:mbox|mbx|sbd|csv|tsv|jsonl|tar|tgz|zip|gz|bz2|xz))+$")
+MAILBOX_ENDINGS = re.compile(r"(?:\.(?:mbox|mbx|sbd|csv|tsv|jsonl|tar|tgz|zip|gz|bz2|xz))+$")
 _WHOLE_NUMBER = re.compile(r"[\s'+]*+(-?\d++)(?:[.,]0++)?\s*+")
 _IMAP_ENCODED = re.compile(r"&([A-Za-z0-9+,]+)-")
 _GMAIL_LABELS = re.compile(rb"X-Gmail-Labels:(.*(?:\n[ \t].*)*)")
@@ -62,7 +62,7 @@ def of_folder(path: str) -> Label | None:
     """The label of the innermost folder or mailbox in `path` that has a telling name."""
     for step in reversed(re.split(r"[/\\]", _IMAP_ENCODED.sub(_from_imap, path))):
         # Maildir++ writes the folder Inbox/Junk as ".Inbox.Junk".
-        for part in reversed(_ENDINGS.sub("", step.lower()).split(".")):
+        for part in reversed(MAILBOX_ENDINGS.sub("", step.lower()).split(".")):
             name = _plain(part)
             if name in _UNSORTED:
                 return None

@@ -97,7 +97,7 @@ def _join(parts: list[mime.TextPart]) -> tuple[markup.Page, bool, bool]:
             tags = text.count("<") + 10  # an empty page has a cost too
             if tags <= tags_left and len(text) <= chars_left:
                 tags_left, chars_left = tags_left - tags, chars_left - len(text)
-                page = markup.render(text)
+                page = markup.render(text, tags)
             else:
                 page, over_limit = markup.flatten(markup.without_unrendered(text)), True
             text = page.text

@@ -1,6 +1,7 @@
 """From the paths that a user names to the messages in them."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -13,7 +14,7 @@ PathName = str | os.PathLike[str]
 STANDARD_INPUT = "-"
 _SMALL_FILE_BYTES = 1 << 16
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-_SKIPPED_FOLDERS = frozenset((".git", ".notmuch", "__MACOSX", "Attachments"))
+_SKIPPED_FOLDERS = frozenset((".git", ".notmuch", "__MACOSX", "Attachments", "courierimapkeywords"))
 
 
 def read(paths: Iterable[PathName]) -> Iterator[Item]:
@@ -41,8 +42,9 @@ def read_labelled(paths: Iterable[PathName], label: Label | None = None) -> Iter
         named = os.path.basename(os.path.abspath(path))
         for item in read([path]):
             if label is None:
-                inside = named + item.source[len(path.rstrip("/")) :].partition("#")[0]
-                yield item._replace(label=item.label or _folder_label(inside))
+                inside = named + item.source[len(path.rstrip("/")) :]
+                is_labelled = item.label or item.has_label_cell
+                yield item if is_labelled else item._replace(label=_folder_label(inside))
             elif item.label is None or _agree(item.label, label):
                 yield item._replace(label="sent" if label == "sent" else item.label or label)
             else:
@@ -57,8 +59,8 @@ def _agree(found: Label | None, wanted: Label) -> bool:
 
 
 def _folder_label(path: str) -> Label | None:
-    folder, name = os.path.split(path)
-    is_mailbox = "." not in name or name.lower().endswith((".mbox", ".csv", ".jsonl", ".gz", ".xz"))
+    folder, name = os.path.split(path := re.sub(r"#\d+$", "", path))
+    is_mailbox = "." not in name or labels.MAILBOX_ENDINGS.search(name.lower())
     label = labels.of_folder(path if is_mailbox else folder)
     mailbox, leaf = os.path.split(folder)
     if label is None and leaf in ("cur", "new") and os.path.basename(mailbox).lower() == "maildir":
@@ -80,7 +82,7 @@ def _read_file(path: str) -> Iterator[Item]:
         yield Item(path, error=error.strerror)
 
 
-def _read_regular_file(path: str) -> Iterator[Item]:
+def _read_regular_file(path: str) -> Iterable[Item]:
     """As `_read_file`. A small message takes three system calls and no stream."""
     try:
         descriptor = os.open(path, _OPEN_FLAGS)
@@ -90,6 +92,8 @@ def _read_regular_file(path: str) -> Iterator[Item]:
             os.close(descriptor)
     except OSError:
         return _read_file(path)
+    if not data and "." not in os.path.basename(path):  # a mailbox with nothing in it
+        return ()
     is_small_mail = len(data) < _SMALL_FILE_BYTES and formats.STARTS_AS_MAIL.match(data)
     if is_small_mail and not path.lower().endswith(formats.TABLE_ENDINGS):
         return formats.read_mail(path, data, (data,))

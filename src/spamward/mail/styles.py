@@ -1,5 +1,6 @@
 """The little of CSS that decides whether text can be seen."""
 
+import colorsys
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -16,14 +17,19 @@ _LEAST_CONTRAST = 40  # summed over red, green and blue
 _DECLARATION = re.compile(
     r"(?:^|;)\s*+(display|visibility|opacity|color|background(?:-color|-image)?|font(?:-size)?"
     r"|(?:max-)?(?:height|width)|overflow(?:-[xy])?|position|text-indent|left|top"
-    r"|margin-(?:left|top)|clip|transform)\s*+:([^;]*+)"
+    r"|margin-(?:left|top)|clip(?:-path)?|transform|filter)\s*+:([^;]*+)"
 )
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_LENGTH = re.compile(r"(?<![\w.#/-])(-?(?:\d+\.?\d*|\.\d+))(px|pt|r?em|%)?(?![\w.])")
+_LENGTH = re.compile(r"(?<![\w.#/-])(-?(?:\d++(?:\.\d*+)?|\.\d++))(px|pt|r?em|vw|vh|%)?(?![\w.])")
 _PIXELS = {"": 1.0, "px": 1.0, "pt": 4 / 3, "rem": 16.0, "em": 16.0, "%": 0.16}
+_PIXELS |= {"vw": 10.0, "vh": 8.0}
 _COLOUR = re.compile(r"rgba?\([^)]*\)|\w+\([^)]*\)|#?\w+")
 _HEX = re.compile(r"#?([0-9a-f]{6})([0-9a-f]{2})?|#([0-9a-f]{3})([0-9a-f])?")
 _NUMBER = re.compile(r"(\d{1,3}(?:\.\d+)?|\.\d+)(%?)")
+_VANISHING = re.compile(
+    r"(?:scale[xy]?|opacity|circle)\(\s*0(?:\.0+)?(?:%|px)?\s*[,)]|inset\(\s*(?:[5-9]\d|100)%\s*\)"
+)
+_ESCAPE = re.compile(r"\\(?:0{0,4}([2-7][0-9a-f])\s?|(.))")
 _NOT_COLOURS = frozenset(("inherit", "initial", "unset", "none", "currentcolor", "auto"))
 _BLOCK_OR_END = re.compile(r"([^{}]*+)([{}]|\Z)")
 _OTHER_SCREENS = re.compile(r"max-|print|prefers-|device|\d{4,}")
@@ -77,6 +83,8 @@ def parse(declarations: str) -> Style:
 @lru_cache(maxsize=4096)
 def _cached(declarations: str) -> Style:
     text = declarations.lower()
+    if "\\" in text:
+        text = _ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)).lower(), text)
     found = _DECLARATION.findall(_COMMENT.sub("", text) if "/*" in text else text)
     if "!" in text:
         found.sort(key=lambda declaration: "!" in declaration[1])
@@ -127,7 +135,7 @@ def _is_removed(values: dict[str, str]) -> bool:
         or at_most(-900, "text-indent", "margin-left", "margin-top")
         or (clips and at_most(1, "height", "max-height", "width", "max-width"))
         or (placed and (at_most(-900, "left", "top") or get("clip", "").startswith("rect(0")))
-        or get("transform") == "scale(0)"
+        or any(_VANISHING.search(get(name, "")) for name in ("transform", "filter", "clip-path"))
     )
 
 
@@ -151,10 +159,15 @@ def _colour(value: str) -> Colour | None:
     if code := _HEX.fullmatch(word):
         red, green, blue = bytes.fromhex(code[1] or "".join(digit * 2 for digit in code[3]))
         return TRANSPARENT if (code[2] or code[4] or "f")[0] == "0" else (red, green, blue)
-    if word.startswith("rgb") and len(numbers := _NUMBER.findall(word)) >= 3:
+    if word.startswith(("rgb", "hsl")) and len(numbers := _NUMBER.findall(word)) >= 3:
         if len(numbers) > 3 and float(numbers[3][0]) <= (5 if numbers[3][1] else 0.05):
             return TRANSPARENT
-        red, green, blue = (round(float(n) * (2.55 if part else 1)) for n, part in numbers[:3])
+        levels = [float(number) * (2.55 if part else 1) for number, part in numbers[:3]]
+        if word.startswith("hsl"):
+            hue, saturation, lightness = (float(number) for number, _ in numbers[:3])
+            shares = colorsys.hls_to_rgb(hue / 360, lightness / 100, saturation / 100)
+            levels = [255 * share for share in shares]
+        red, green, blue = map(round, levels)
         return red, green, blue
     return TRANSPARENT if word == "transparent" else _named(word)
 

@@ -13,7 +13,8 @@ from spamward.mail.item import Item
 
 # Column names in order of preference, as letters and digits in lower case.
 _BODY = ("body", "text", "message", "content", "emailtext", "emailbody", "messagebody", "email")
-_LABEL = ("label", "spam", "isspam", "spamham", "labels", "class", "category", "emailtype", "type")
+_SURELY_LABEL = ("label", "spam", "isspam", "spamham")
+_LABEL = (*_SURELY_LABEL, "labels", "class", "category", "emailtype", "type")
 _SENDER = ("from", "sender", "fromaddress")
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 30
@@ -44,15 +45,16 @@ def _first(row: Mapping[str, str], names: tuple[str, ...]) -> str:
 def _item(source: str, row: Mapping[str, str]) -> Item:
     body, subject = _first(row, _BODY), row.get("subject", "")
     label = labels.of_cell(_first(row, _LABEL))
+    item = Item(source, label=label, has_label_cell=any(name in row for name in _SURELY_LABEL))
     if "subject" not in row:
         if _WHOLE_MESSAGE.match(body, 0, limits.HEADER_BYTES):
-            return Item(source, body.encode(errors="replace"), label)
+            return item._replace(raw=body.encode(errors="replace"))
         if leading := _LEADING_SUBJECT.match(body):
             body, subject = body[leading.end() :], leading[1]
     sender, html = _first(row, _SENDER), row.get("html", "").strip()
     if row.get("fromname") and "<" not in sender:  # as Outlook exports it
         sender = f"{row['fromname']} <{sender}>" if sender else row["fromname"]
-    return Item(source, compose(html or body, subject, sender, is_html=bool(html)), label)
+    return item._replace(raw=compose(html or body, subject, sender, is_html=bool(html)))
 
 
 def read_csv(source: str, text: str) -> Iterator[Item]:

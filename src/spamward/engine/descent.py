@@ -26,6 +26,7 @@ class Recipe(NamedTuple):
     margin: float = 2.0  # log-odds that a message must clear before it stops teaching
     smoothing: float = 0.3  # messages added to each side of a feature's spam-to-ham ratio
     damping: float = 0.5  # a feature seen n times learns n**-damping as fast
+    signal_rate: float = 0.004  # signs are not scaled down as words are, and would overshoot
     bias_rate: float = 0.01
     doubt: float = 0.0  # a feature in no more than this many messages learns nothing
 
@@ -111,6 +112,9 @@ def _rates(data: Encoded, is_spam: Flags, amounts: Floats, recipe: Recipe) -> Ta
     ratio = np.log((spam * even + recipe.smoothing) / (ham / even + recipe.smoothing))
     rates = np.zeros(features.TABLE_SIZE, np.float32)
     rates[seen] = recipe.rate * np.abs(ratio) * (spam + ham + 1) ** -recipe.damping
+    rates[features.FIRST_SIGNAL :] *= recipe.signal_rate
+    # With little mail a step holds each message many times over.
+    rates *= min(1.0, np.count_nonzero(amounts) / _STEP_MESSAGES)
     if recipe.doubt:
         counts = occurrences(data, np.flatnonzero(amounts), np.ones(data.size))[seen]
         rates[seen] *= np.maximum(counts - recipe.doubt, 0) / (counts + recipe.doubt)

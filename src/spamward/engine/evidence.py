@@ -35,9 +35,13 @@ class Evidence(NamedTuple):
 
 
 def gather(
-    message: Message, trusted_servers: Collection[str] = (), correspondents: Container[str] = ()
+    message: Message,
+    trusted_servers: Collection[str] = (),
+    correspondents: Container[str] = (),
+    with_facts: bool = True,
 ) -> Evidence:
-    address, fields = message.sender_address, message.fields
+    """Facts may be left out for a model that has no weight for any."""
+    address = message.sender_address
     domain = domains.of_address(address)
     proof = authentication.check(message, trusted_servers)
     signs = sender.signs(message, domain, proof) + content.structure_signs(message)
@@ -47,19 +51,25 @@ def gather(
             (Signal.CORRESPONDENT if is_proven else Signal.UNPROVEN_CORRESPONDENT, address)
         )
 
-    facts = _origin(fields, address, domain) if domain else []
-    if proof in _DOUBTED:  # a forger must not inherit what the real sender has earned
-        facts = [f"{fact} (unconfirmed)" for fact in facts]
+    linked: list[str] = []
     if message.links and (hosts := content.link_hosts(message)):
         linked = list(dict.fromkeys(map(domains.registered, hosts)))
         signs += content.link_signs(message, hosts, linked, domain)
-        facts += ["l" + name for name in linked[:_MOST_LISTED]]
+    facts = _facts(message, domain, linked, proof) if with_facts else []
+    return Evidence(f"{message.subject}\n{message.sender_name}", message.prose, facts, signs, proof)
+
+
+def _facts(message: Message, domain: str, linked: list[str], proof: Proof) -> list[str]:
+    facts = _origin(message.fields, message.sender_address, domain) if domain else []
+    if proof in _DOUBTED:  # a forger must not inherit what the real sender has earned
+        facts = [f"{fact} (unconfirmed)" for fact in facts]
+    facts += ["l" + name for name in linked[:_MOST_LISTED]]
     if message.attachments:
         kinds = {content.extension(name) or media_type for name, media_type in message.attachments}
         facts += ["x" + kind for kind in sorted(kinds)[:_MOST_LISTED]]
     if message.is_html:
         facts.append("sHTML")
-    return Evidence(f"{message.subject}\n{message.sender_name}", message.prose, facts, signs, proof)
+    return facts
 
 
 def _origin(fields: dict[str, str], address: str, domain: str) -> list[str]:

@@ -51,11 +51,13 @@ class Filter:
         store = self.store()
         if store is None:
             self.model, self._correspondents = self._base, frozenset[str]()
-            return
-        from spamward.engine import corrections
+        else:
+            from spamward.engine import corrections
 
-        self.model = corrections.personalise(self._base, store, self.settings.trusted_servers)
-        self._correspondents = store.correspondents()
+            self.model = corrections.personalise(self._base, store, self.settings.trusted_servers)
+            self._correspondents = store.correspondents()
+        facts = self.model.weights[features.FIRST_FACT : features.FIRST_SIGNAL]
+        self._weighs_facts = bool(facts.any())
 
     def store(self, create: bool = False) -> "Store | None":
         """The corrections that this filter uses, if there are any."""
@@ -90,7 +92,8 @@ class Filter:
         """Judge messages that are already parsed. Every way of scanning ends here."""
         own, current = self.settings, self.model
         evidence = [
-            gather(read.message, own.trusted_servers, self._correspondents) for read in batch
+            gather(read.message, own.trusted_servers, self._correspondents, self._weighs_facts)
+            for read in batch
         ]
         results = []
         for (item, message), found, log_odds, reasons in zip(

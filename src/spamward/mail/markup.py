@@ -16,6 +16,7 @@ _BLOCKS = (
     "fieldset,figcaption,figure,footer,form,h1,h2,h3,h4,h5,h6,header,hr,legend,li,main,nav,ol,"
     "option,p,pre,section,summary,table,tbody,td,textarea,tfoot,th,thead,tr,ul"
 )
+_INLINE = f":not({_BLOCKS})"
 _DROPPED_FROM_ADDRESSES = str.maketrans("", "", "\t\r\n")
 _TAG = re.compile(r"<[a-zA-Z/!?][^>]*+>?")
 _UNRENDERED = re.compile(
@@ -45,14 +46,13 @@ def render(html: str, tags: int) -> Page:
     images = len(page.select('img:not([width="1"],[height="1"],[width="0"])'))
     asks_password = page.select_one("input[type=password]") is not None
     # With comments and inline tags gone, each run of text that is left is a line of its own.
-    if "<!" in html or "<?" in html or "</ " in html:
-        for comment in cast("list[Node]", page.xpath("//comment()|//processing-instruction()")):
-            comment.extract()
-    page.strip_tags(f":not({_BLOCKS})")
+    for comment in cast("list[Node]", page.xpath("//comment()|//processing-instruction()")):
+        comment.extract()
+    page.strip_tags(_INLINE)
     if page.root is not None:
         page.root.normalize()
     text = "\n".join([" ".join(line.split()) for line in page.stripped_strings])
-    return Page(text, " ".join(" ".join(hidden).split()), links, images, asks_password)
+    return Page(text, " ".join(hidden), links, images, asks_password)
 
 
 def _link(anchor: Element) -> Link:

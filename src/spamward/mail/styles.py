@@ -15,7 +15,7 @@ TRANSPARENT: Colour = (-1, -1, -1)
 _READABLE_PX = 3.5
 _LEAST_CONTRAST = 40  # summed over red, green and blue
 _DECLARATION = re.compile(
-    r"(?:^|;)\s*+(display|visibility|opacity|color|background(?:-color|-image)?|font(?:-size)?"
+    r";\s*+(display|visibility|opacity|color|background(?:-color|-image)?|font(?:-size)?"
     r"|(?:max-)?(?:height|width)|overflow(?:-[xy])?|position|text-indent|left|top"
     r"|margin-(?:left|top)|clip(?:-path)?|transform|filter)\s*+:([^;]*+)"
 )
@@ -50,6 +50,9 @@ class Style(NamedTuple):
     suspect: bool = False
 
 
+_NOTHING = Style()
+
+
 class Look(NamedTuple):
     """How text looks at one place in the page."""
 
@@ -82,7 +85,7 @@ def parse(declarations: str) -> Style:
 
 @lru_cache(maxsize=4096)
 def _cached(declarations: str) -> Style:
-    text = declarations.lower()
+    text = ";" + declarations.lower()
     if "\\" in text:
         text = _ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)).lower(), text)
     found = _DECLARATION.findall(_COMMENT.sub("", text) if "/*" in text else text)
@@ -193,7 +196,7 @@ def sheet_rules(sheet: str) -> Iterator[tuple[str, str]]:
         elif opened:
             head = opened.pop()
             other_screens -= _is_for_other_screens(head)
-            if not other_screens and not head.startswith("@") and parse(text) != Style():
+            if not other_screens and not head.startswith("@") and parse(text) != _NOTHING:
                 yield head, text
 
 

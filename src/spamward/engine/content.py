@@ -31,28 +31,42 @@ def extension(file_name: str) -> str:
     return file_name.rpartition(".")[2].strip().lower()[:10] if "." in file_name else ""
 
 
-def link_signs(message: Message, hosts: list[str], linked: list[str], sender: str) -> list[Sign]:
-    """`linked` holds the distinct registered domains of `hosts`."""
+def link_signs(
+    message: Message, hosts: list[str], linked: list[str], sender: str, is_suspect: bool
+) -> list[Sign]:
+    """`linked` holds the distinct registered domains of `hosts`.
+
+    A suspect sender gains nothing by linking to its own domain, which may be a day old.
+    """
     found: dict[Signal, str] = {}
     is_own = sender in linked and sender not in places.FREE_MAIL
     if len(linked) <= _MANY_DOMAINS:
         for host in hosts:
             if (signal := _of_host(host)) and domains.registered(host) != sender:
                 found[signal] = host
-    if is_own and not found and not places.is_cheap(sender):
-        found[Signal.OWN_LINKS] = sender
-    elif sender and message.is_html and not is_own and len(linked) <= _MANY_DOMAINS:
-        found[Signal.FOREIGN_LINKS] = linked[0]
-    if message.is_html and not is_own:
-        for label, target in message.links:
-            # Click tracking does this too, but with the sender's own address as the label.
-            if _LABEL_ADDRESS.match(label):
-                shown = domains.registered(links.host(label))
-                real = domains.registered(links.host(target))
-                if real and shown not in (real, sender) and len(linked) <= _MANY_DOMAINS:
-                    found[Signal.FALSE_LABEL] = f"{shown} for {real}"
-                    break
+    if is_own:
+        if not found and not is_suspect:
+            found[Signal.OWN_LINKS] = sender
+    elif message.is_html and len(linked) <= _MANY_DOMAINS:
+        if sender and not any(map(_is_mail_service, linked)):
+            found[Signal.FOREIGN_LINKS] = linked[0]
+        if false_label := _false_label(message, sender):
+            found[Signal.FALSE_LABEL] = false_label
     return list(found.items())
+
+
+def _is_mail_service(domain: str) -> bool:
+    return domain in places.MAIL_SERVICES or domain.partition(".")[2] in places.MAIL_SERVICES
+
+
+def _false_label(message: Message, sender: str) -> str | None:
+    for label, target in message.links:
+        if _LABEL_ADDRESS.match(label):
+            shown, real = (domains.registered(links.host(text)) for text in (label, target))
+            # Click tracking does this too, but with the sender's own address as the label.
+            if real and shown not in (real, sender) and not _is_mail_service(real):
+                return f"{shown} for {real}"
+    return None
 
 
 @lru_cache(maxsize=8192)

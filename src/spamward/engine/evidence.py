@@ -44,7 +44,9 @@ def gather(
     address = message.sender_address
     domain = domains.of_address(address)
     proof = authentication.check(message, trusted_servers)
-    signs = sender.signs(message, domain, proof) + content.structure_signs(message)
+    signs = sender.signs(message, domain, proof)
+    is_suspect = any(signal.weight >= Signal.NAME_UNRELATED.weight for signal, _ in signs)
+    signs += content.structure_signs(message)
     if address in correspondents and proof not in _DOUBTED:
         is_proven = proof is Proof.PASSED
         signs.append(
@@ -54,7 +56,7 @@ def gather(
     linked: list[str] = []
     if message.links and (hosts := content.link_hosts(message)):
         linked = list(dict.fromkeys(map(domains.registered, hosts)))
-        signs += content.link_signs(message, hosts, linked, domain)
+        signs += content.link_signs(message, hosts, linked, domain, is_suspect)
     facts = _facts(message, domain, linked, proof) if with_facts else []
     return Evidence(f"{message.subject}\n{message.sender_name}", message.prose, facts, signs, proof)
 

@@ -22,6 +22,18 @@ SHORTENERS = frozenset(
         "t.co t.ly tiny.cc tinyurl.com u.to urlz.fr v.gd"
     ).split()
 )
+# Services that send mail and count clicks for their clients, whose own names they do not bear.
+MAIL_SERVICES = frozenset(
+    (
+        "acemlna.com awstrack.me beehiiv.com brevosend.com ccsend.com cmail19.com cmail20.com "
+        "convertkit-mail.com createsend.com e2ma.net eventbrite.com exacttarget.com exct.net "
+        "govdelivery.com hubspotemail.net hubspotlinks.com intuit.com klaviyomail.com klclick.com "
+        "klclick1.com klclick3.com list-manage.com mailchi.mp mailchimpapp.com mailgun.org "
+        "mandrillapp.com mjt.lu mlsend.com myworkday.com narvar.com pstmrk.it rs6.net sendgrid.net "
+        "shopifyemail.com sparkpostmail.com squarespace.info squareup.com stripe.com substack.com "
+        "toasttab.com zendesk.com"
+    ).split()
+)
 FREE_HOSTING = tuple(
     f".{suffix}"
     for suffix in (

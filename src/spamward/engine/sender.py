@@ -53,10 +53,12 @@ def _of_identity(name: str, address: str, domain: str, proof: Proof) -> tuple[Si
     matches = not is_free and (
         bool(brand and brands.owns(domain, brand)) or _matches(name_words, domain)
     )
+    needs_match = name and not shown and domain not in places.MAIL_SERVICES
     if is_free:
-        if not _PLAIN_SERVICE_WORDS.isdisjoint(name_words):
+        is_bounce = address.startswith(("mailer-daemon@", "postmaster@"))
+        if not is_bounce and not _PLAIN_SERVICE_WORDS.isdisjoint(name_words):
             found.append((Signal.COMPANY_ON_FREE_MAIL, f"{name} <{address}>"))
-    elif name and not matches and not shown and not _is_in_address(name_words, address):
+    elif needs_match and not matches and not _is_in_address(name_words, address):
         found.append((Signal.NAME_UNRELATED, f"{name} <{address}>"))
     # A domain that anyone can have, or that looks wrong, gains nothing by being genuine.
     return (*found, *_of_proof(proof, name, domain, matches and is_clean, is_clean and not is_free))

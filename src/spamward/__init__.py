@@ -11,13 +11,13 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from spamward.engine.filter import Filter
     from spamward.engine.verdict import Reason, Result
     from spamward.errors import InputError, ModelError, SpamwardError, StoreError
+    from spamward.filter import Filter
 
 __version__ = "0.1.0"
 __all__ = ["Filter", "InputError", "ModelError", "Reason", "Result", "SpamwardError", "StoreError"]
-_HOMES = {"Filter": "engine.filter", "Reason": "engine.verdict", "Result": "engine.verdict"}
+_HOMES = {"Filter": "filter", "Reason": "engine.verdict", "Result": "engine.verdict"}
 
 
 def __getattr__(name: str) -> object:

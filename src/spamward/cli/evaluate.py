@@ -7,9 +7,9 @@ from typing import NamedTuple
 from spamward.cli import mailboxes, terminal
 from spamward.cli.terminal import fitted, styled
 from spamward.engine import corrections, features, metrics
-from spamward.engine.filter import Filter
 from spamward.engine.verdict import Result
 from spamward.errors import InputError
+from spamward.filter import Filter
 from spamward.mail import inputs
 
 _VERDICTS = ("spam", "unsure", "ham")

@@ -4,8 +4,8 @@ from argparse import Namespace
 from itertools import chain
 
 from spamward.cli import mailboxes, terminal
-from spamward.engine.filter import Filter
 from spamward.errors import InputError
+from spamward.filter import Filter
 from spamward.mail import sources
 
 _WORDING = {

@@ -53,7 +53,7 @@ def _headers(raw: bytes, options: Namespace | None) -> list[tuple[str, str]]:
     try:
         if options is None:
             raise ValueError("the command line is wrong")
-        from spamward.engine.filter import Filter
+        from spamward.filter import Filter
 
         return verdict.as_headers(Filter(options.model).scan(raw))
     except BaseException as error:  # a panic in a compiled library is no Exception

@@ -5,9 +5,9 @@ from collections import Counter
 
 from spamward.cli import mailboxes, terminal
 from spamward.cli.terminal import fitted, styled
-from spamward.engine.filter import Filter
 from spamward.engine.verdict import Result
 from spamward.errors import InputError
+from spamward.filter import Filter
 
 _INDENT = 16
 

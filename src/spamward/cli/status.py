@@ -6,7 +6,7 @@ from argparse import Namespace
 from spamward import __version__
 from spamward.cli import terminal
 from spamward.engine import model, settings
-from spamward.engine.filter import Filter
+from spamward.filter import Filter
 
 
 def run(options: Namespace) -> int:

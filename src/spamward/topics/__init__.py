@@ -1,0 +1,1 @@
+"""Topic models, fitted from a few seed words and unlabelled mail."""

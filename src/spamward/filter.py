@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from spamward import baselines
 from spamward.engine import features, model, scoring, settings, verdict
 from spamward.engine.evidence import gather
 from spamward.engine.verdict import Reason, Result
@@ -18,6 +19,7 @@ from spamward.mail.item import Item, Label
 from spamward.mail.sources import PathName
 
 if TYPE_CHECKING:
+    from spamward.baselines.network import Network
     from spamward.engine.store import Store
 
 _LISTED_LOG_ODDS = 30.0
@@ -29,7 +31,11 @@ class Filter:
     `model` is a folder made by `spamward train`, and defaults to the shipped model. `home` holds
     the settings and corrections, and defaults to $SPAMWARD_HOME or the platform's data folder.
     With `personal=False` nothing in `home` is read.
+
+    `model` may also be one of the study's networks, which takes the settings but no corrections.
     """
+
+    model: "model.Model | Network"
 
     def __init__(
         self, model: PathName | None = None, *, home: PathName | None = None, personal: bool = True
@@ -40,7 +46,11 @@ class Filter:
         self._load(Path(model) if model is not None else self.settings.model)
 
     def _load(self, folder: Path | None) -> None:
-        base = model.load(folder or model.SHIPPED)
+        base: model.Model | Network
+        if folder and baselines.holds_network(folder):
+            base = baselines.load(folder)
+        else:
+            base = model.load(folder or model.SHIPPED)
         if (score := self.settings.spam_threshold) is not None:
             base = base._replace(spam_log_odds=math.log(score / (1 - score)))
         self._base = base
@@ -49,20 +59,26 @@ class Filter:
     def reload(self) -> None:
         """Take up the corrections that other processes have made."""
         store = self.store()
-        if store is None:
+        if store is None or not isinstance(self._base, model.Model):
             self.model, self._correspondents = self._base, frozenset[str]()
         else:
             from spamward.engine import corrections
 
             self.model = corrections.personalise(self._base, store, self.settings.trusted_servers)
             self._correspondents = store.correspondents()
-        facts = self.model.weights[features.FIRST_FACT : features.FIRST_SIGNAL]
-        self._weighs_facts = bool(facts.any())
+        self._weighs_facts = isinstance(self.model, model.Model) and bool(
+            self.model.weights[features.FIRST_FACT : features.FIRST_SIGNAL].any()
+        )
+
+    @property
+    def arch(self) -> str:
+        """The kind of model, as `train --arch` names it."""
+        return "linear" if isinstance(self._base, model.Model) else self._base.arch
 
     def store(self, create: bool = False) -> "Store | None":
         """The corrections that this filter uses, if there are any."""
         path = self.home / settings.CORRECTIONS_FILE
-        if not self._personal or not (create or path.exists()):
+        if not self._personal or self.arch != "linear" or not (create or path.exists()):
             return None
         from spamward.engine.store import Store
 
@@ -88,17 +104,24 @@ class Filter:
         for batch in features.in_batches(items, inputs.raw_size, first=1):
             yield self.judge(list(map(inputs.read, batch)))
 
-    def judge(self, batch: list[Read]) -> list[Result]:
-        """Judge messages that are already parsed. Every way of scanning ends here."""
+    def judge(self, batch: list[Read], explains: bool = True) -> list[Result]:
+        """Judge messages that are already parsed. Every way of scanning ends here.
+
+        With `explains=False` a network gives no reasons, which are most of its work.
+        """
         own, current = self.settings, self.model
         evidence = [
             gather(read.message, own.trusted_servers, self._correspondents, self._weighs_facts)
             for read in batch
         ]
+        if isinstance(current, model.Model):
+            scored = scoring.score(current, evidence)
+        else:
+            from spamward.baselines.reasons import score
+
+            scored = score(current, [read.message for read in batch], explains)
         results = []
-        for (item, message), found, log_odds, reasons in zip(
-            batch, evidence, *scoring.score(current, evidence), strict=True
-        ):
+        for (item, message), found, log_odds, reasons in zip(batch, evidence, *scored, strict=True):
             if item.error:
                 results.append(verdict.unread(item.source, item.error))
                 continue
@@ -147,6 +170,11 @@ class Filter:
         """Store each item under its label, or forget it if it has none."""
         from spamward.engine import corrections
 
+        if self.arch != "linear":
+            raise InputError(
+                f"the {self.arch} network in {self.model.folder} cannot take corrections; "
+                "train it again with this mail added, or use a linear model"
+            )
         store = self.store(create=True)
         if store is None:
             raise InputError("a filter made with personal=False cannot learn")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spamward import __version__
+from spamward.cli import train_arguments
 
 _PATHS = (
     "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
@@ -57,7 +58,7 @@ def parser() -> argparse.ArgumentParser:
     _add_paths(learn, "--sent", "mail that you wrote; its recipients become trusted")
     _add_paths(learn, "--forget", "mail to unlearn")
     train.add_argument("--out", required=True, metavar="DIR", help="where to write the model")
-    train.add_argument("--arch", choices=["linear"], default="linear", help="the kind of model")
+    train_arguments.add(train)
 
     for each in (scan, pipe, learn, check, status):
         each.add_argument("--model", metavar="DIR", help="a model made by train")

@@ -50,7 +50,7 @@ def _evaluate(judge: Filter, options: Namespace, skipped: mailboxes.Skipped) -> 
     verdicts: Counter[tuple[str, str]] = Counter()
     mail = inputs.readable(terminal.counted("scanning", mailboxes.labelled(options)), skipped)
     for batch in features.in_batches(mail, inputs.size):
-        for (item, message), result in zip(batch, judge.judge(batch), strict=True):
+        for (item, message), result in zip(batch, judge.judge(batch, explains=False), strict=True):
             label = "spam" if item.label == "spam" else "ham"
             truth.append(label == "spam")
             scores.append(result.score)

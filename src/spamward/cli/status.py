@@ -21,6 +21,7 @@ def run(options: Namespace) -> int:
         record = {
             "version": __version__,
             "model": terminal.json_text(name),
+            "arch": judge.arch,
             "fingerprint": current.fingerprint,
             "spam_threshold": threshold,
             "home": terminal.json_text(str(judge.home)),
@@ -45,6 +46,9 @@ def run(options: Namespace) -> int:
         "trusted servers": ", ".join(sorted(own.trusted_servers))
         or "found from the Received lines",
     }
+    if judge.arch != "linear":
+        rows["model"] += f" ({judge.arch} network)"
+        rows["corrections"] = rows["correspondents"] = "not used by a network"
     for label, value in rows.items():
         print(f"{terminal.styled(f'{label:<17}', 'dim')}{terminal.safe(value)}")
     return 0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spamward import __version__
-from spamward.cli import train_arguments
+from spamward.cli import audit_arguments, train_arguments
 
 _PATHS = (
     "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
@@ -49,12 +49,14 @@ def parser() -> argparse.ArgumentParser:
     learn = command("learn", "correct the filter", "--spam missed.eml --ham rescued.eml")
     train = command("train", "make a model from your mail alone", "--spam junk --ham inbox --out m")
     check = command("eval", "measure the filter on sorted mail", "--spam junk --ham inbox")
+    audit = command("audit", "find where a filter breaks under attack", "--spam junk --ham inbox")
     status = command("status", "show the model, settings and corrections in use", "--json")
 
-    for each in (learn, train, check):
+    for each in (learn, train, check, audit):
         each.add_argument("paths", nargs="*", metavar="PATH", help=_SORTED_PATHS)
         _add_paths(each, "--spam", "unwanted mail")
         _add_paths(each, "--ham", "wanted mail")
+    audit_arguments.add_arguments(audit)
     _add_paths(learn, "--sent", "mail that you wrote; its recipients become trusted")
     _add_paths(learn, "--forget", "mail to unlearn")
     train.add_argument("--out", required=True, metavar="DIR", help="where to write the model")

@@ -1,0 +1,204 @@
+"""One audit from start to end, cheapest work first."""
+
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from spamward.audit.attacks.registry import Attack, Material
+from spamward.audit.borrowed import Borrowed
+from spamward.audit.cache import Cache
+from spamward.audit.oracle import Oracle, Stopped
+from spamward.audit.plan import CHARACTER_STEPS, WORD_STEPS, Plan
+from spamward.audit.progress import Progress, silent
+from spamward.audit.ranking import Ranking
+from spamward.audit.results import CLEAN, PARAGRAPH, Audited, Cost, Report, Setting
+from spamward.audit.sample import Sample
+from spamward.audit.scorers import SCORERS, Corpus
+from spamward.audit.targets.base import Target
+from spamward.audit.trials import Assault, Bench
+from spamward.errors import InputError
+
+
+class Run:
+    def __init__(
+        self,
+        targets: Sequence[Target],
+        surrogate: Target | None,
+        plan: Plan,
+        cache: Cache,
+        progress: Progress = silent,
+    ) -> None:
+        self._plan, self._cache, self._progress = plan, cache, progress
+        self._oracles: list[Oracle] = []
+        self._targets = [self._oracle(target) for target in targets]
+        if not targets:
+            raise InputError("name at least one filter to audit")
+        # Each filter that ranks words, with the targets that are attacked by its ranking.
+        self._rankers = {oracle: [oracle] for oracle in self._targets}
+        if surrogate is not None:
+            own = (o for o in self._targets if o.target.identity == surrogate.identity)
+            self._rankers = {next(own, None) or self._oracle(surrogate): self._targets}
+        can_attend = any(ranker.target.has_attention for ranker in self._rankers)
+        if "attention" in (plan.scorers or ()) and not can_attend:
+            raise InputError(
+                "attention weights need a target or a surrogate that has them, "
+                "such as a model from `spamward train --arch attention`"
+            )
+
+    def _oracle(self, target: Target) -> Oracle:
+        count = sum(each.target.name == target.name for each in self._oracles)
+        name = target.name.encode(errors="backslashreplace").decode()
+        name = f"{name} ({count + 1})" if count else name
+        self._oracles.append(Oracle(target, name, self._cache, self._plan.budget))
+        return self._oracles[-1]
+
+    def report(
+        self, mail: Sample, paragraphs: Mapping[str, Sample], vocabulary: Collection[str] = ()
+    ) -> Report:
+        for name, written in paragraphs.items():
+            if not written.letters or not written.is_labelled:
+                raise InputError(f"found no labelled messages in {name}")
+        if not mail.letters and not paragraphs:
+            raise InputError("found no messages to audit; name some spam and some ham")
+        self._report = report = Report(self._plan, 0, 0, mail.drawn_from)
+        self._bench, self._borrowed = Bench(mail.letters, self._plan), Borrowed(mail.letters)
+        if mail.letters:
+            self._score_clean(mail.is_labelled)
+        for name, written in paragraphs.items():
+            bench = Bench(written.letters, self._plan)
+            with self._progress("scoring written mail", 1) as advance:
+                bench.score_clean([each for each in self._targets if not each.stopped], advance)
+            report.trials += bench.clean_trials(Setting(name, PARAGRAPH))
+            report.purposes[name] = "Other mail, written by a language model, scored as it is."
+        if mail.letters:
+            self._attack(vocabulary)
+        self._close()
+        return report
+
+    def _score_clean(self, is_labelled: bool) -> None:
+        bench, first, report = self._bench, self._targets[0], self._report
+        with self._progress("scoring the mail", 1) as advance:
+            bench.score_clean(self._targets, advance)
+        if not is_labelled:
+            if first.stopped or first.errors:
+                cause = first.stopped or first.target.last_error
+                raise InputError(f"the mail has no labels, and {first.name} gave none: {cause}")
+            for letter, score in zip(bench.letters, bench.clean[first].tolist(), strict=True):
+                letter.is_spam = score >= first.target.cut
+            report.notes.append(
+                f"The mail is not sorted, so the verdicts of {first.name} stand in for labels, and "
+                "accuracy is the share of them that survive. Give true labels with --spam and --ham."
+            )
+        report.spam = sum(letter.is_spam for letter in bench.letters)
+        report.ham = len(bench.letters) - report.spam
+        report.trials += bench.clean_trials(Setting("none", CLEAN))
+
+    def _attack(self, vocabulary: Collection[str]) -> None:
+        attacks = self._possible(self._plan.chosen_attacks())
+        self._report.purposes |= {attack.name: attack.purpose for attack in attacks}
+        disguises = [
+            Assault(each, Setting(each.name, each.level), Material((), (), self._borrowed.innocent))
+            for each in attacks
+            if not each.is_ranked
+        ]
+        self._try("trying disguises", disguises, self._targets)
+        if ranked := [attack for attack in attacks if attack.is_ranked]:
+            words = dict.fromkeys(word for letter in self._bench.letters for word in letter.words)
+            words |= dict.fromkeys(vocabulary)
+            for ranker, targets in self._rankers.items():
+                with suppress(Stopped):
+                    self._attack_by(ranker, targets, ranked, words)
+
+    def _possible(self, attacks: list[Attack]) -> list[Attack]:
+        report, borrowed = self._report, self._borrowed
+
+        def has_mail(attack: Attack) -> bool:
+            side = self._plan.side(attack)
+            return bool({"spam": report.spam, "ham": report.ham, "both": 1}[side]) and all(
+                borrowed.spam if need == "spam_sentences" else borrowed.ham
+                for need in attack.borrows
+            )
+
+        if left_out := [attack.name for attack in attacks if not has_mail(attack)]:
+            report.notes.append(f"Left out for want of spam or of ham: {', '.join(left_out)}.")
+        return [attack for attack in attacks if attack.name not in left_out]
+
+    def _attack_by(
+        self, ranker: Oracle, targets: list[Oracle], attacks: list[Attack], words: Collection[str]
+    ) -> None:
+        plan = self._plan
+        folded = {word: key for word in words if (key := ranker.target.fold(word))}
+        corpus = Corpus(self._bench.letters, folded, plan.seed)
+        scorers = [
+            name
+            for name in SCORERS
+            if (plan.scorers is None or name in plan.scorers)
+            and (name != "attention" or ranker.target.has_attention)
+        ]
+        for scorer in scorers:
+            if all(target.stopped for target in targets):
+                return
+            ranking = self._rank(ranker, scorer, corpus)
+            has_curves = plan.curves and scorer == min(scorers, key="random".__eq__)
+            assaults = [
+                Assault(
+                    attack,
+                    setting._replace(scorer=scorer, ranked_by=ranker.name),
+                    ranking.material if attack.borrows else Material(),
+                    ranking.words(setting.words or plan.word_share),
+                )
+                for attack in attacks
+                for setting in self._strengths(attack)
+                if has_curves or not setting.is_curve_point
+            ]
+            assaults.sort(key=lambda each: each.setting.is_curve_point)
+            self._try(f"attacking by {scorer}", assaults, targets)
+
+    def _rank(self, ranker: Oracle, scorer: str, corpus: Corpus) -> Ranking:
+        asked, sent, errors = ranker.asked, ranker.queries, ranker.errors
+        began = time.perf_counter()
+        with self._progress(f"ranking by {scorer}", 1) as advance:
+            weights = SCORERS[scorer](ranker, corpus, advance)
+        spent = ranker.asked - asked, ranker.queries - sent, ranker.errors - errors
+        self._report.costs.append(Cost(scorer, ranker.name, *spent, time.perf_counter() - began))
+        return Ranking(corpus, weights, self._borrowed, self._plan.scope)
+
+    def _strengths(self, attack: Attack) -> Iterator[Setting]:
+        """The plan's strength, and then the other points of the attack's curve."""
+        plan, chosen = self._plan, Setting(attack.name, attack.level)
+        if attack.level == "word":
+            yield chosen._replace(words=plan.word_share)
+            for share in WORD_STEPS[plan.scope]:
+                if share != plan.word_share:
+                    yield chosen._replace(words=share, is_curve_point=True)
+        elif attack.level == "character":
+            yield (chosen := chosen._replace(words=plan.word_share, characters=plan.characters))
+            for share in CHARACTER_STEPS:
+                if share != plan.characters:
+                    yield chosen._replace(characters=share, is_curve_point=True)
+        else:
+            yield chosen
+
+    def _try(self, doing: str, assaults: list[Assault], targets: list[Oracle]) -> None:
+        if assaults:
+            with self._progress(doing, len(assaults)) as advance:
+                for assault in assaults:
+                    self._report.trials += self._bench.attack(assault, targets, advance)
+
+    def _close(self) -> None:
+        for each in self._oracles:
+            facts = each.queries, each.errors, each.stopped, each.is_down
+            audited = Audited(each.name, each in self._targets, each.target.threshold, *facts)
+            self._report.filters.append(audited)
+            if self._cache.path and not each.target.is_cacheable:
+                self._report.notes.append(
+                    f"The scores of {each.name} are not kept for another run, "
+                    "because nothing would show that it had changed."
+                )
+            if each.stopped:
+                self._report.notes.append(f"Unfinished for {each.name}: {each.stopped}.")
+            elif each.errors:
+                self._report.notes.append(
+                    f"{each.name} gave no answer to {each.errors:,} of {each.queries:,} queries "
+                    f"(the last: {each.target.last_error}). They count as errors, not as verdicts."
+                )

@@ -26,6 +26,7 @@ class Target(ABC):
     batch_size = 256
     has_attention = False
     last_error = "no score"
+    caveat = ""  # what the user should know of this filter's audit, as a sentence
 
     def __init__(self, name: str, identity: str = "") -> None:
         self.name = name
@@ -53,6 +54,10 @@ class Target(ABC):
     def failed(self, cause: object) -> float:
         self.last_error = str(cause) or type(cause).__name__
         return math.nan
+
+    def set_version(self, version: str) -> None:
+        """Keep scores under the user's name for this state of a filter that cannot tell its own."""
+        self.identity, self.is_cacheable = f"{self.name}#{version}", True
 
     def set_threshold(self, threshold: float) -> None:
         """Judge by the user's threshold in place of the filter's own."""
@@ -114,6 +119,6 @@ def digest_of_files(paths: Iterable[Path]) -> str:
 
 
 def log_odds(probabilities: ArrayLike) -> list[float]:
-    values = np.clip(np.asarray(probabilities, np.float64), 1e-300, 1 - _SMALLEST)
+    values = np.clip(np.asarray(probabilities, np.float64), _SMALLEST, 1 - _SMALLEST)
     found: list[float] = (np.log(values) - np.log1p(-values)).tolist()
     return found

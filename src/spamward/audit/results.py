@@ -65,6 +65,10 @@ class Trial:
     flipped: int = 0  # of those, the ones that went from right to wrong
     example: Example | None = None
 
+    def rank(self) -> float:
+        """Sorts the least accurate first, and those with no verdicts last."""
+        return self.right / self.judged if self.judged else math.inf
+
     @property
     def right(self) -> int:
         return self.caught_spam + self.passed_ham
@@ -154,10 +158,17 @@ class Report:
             if not each.setting.is_curve_point
             and (each.setting.level in levels if levels else each.setting.level != CLEAN)
         ]
-        return sorted(found, key=lambda each: each.right / each.judged if each.judged else math.inf)
+        return sorted(found, key=Trial.rank)
 
     def worst(self, filter: str | None = None, *levels: str) -> Trial | None:
         return next(iter(self.attacks(filter, *levels)), None)
+
+    def worst_of_each(self, filter: str | None = None) -> dict[str, Trial]:
+        """Each attack with the scorer that hurt most, worst first."""
+        found: dict[str, Trial] = {}
+        for trial in self.attacks(filter):
+            found.setdefault(trial.setting.attack, trial)
+        return found
 
     def under(self, percent: float) -> list[Trial]:
         """The trials that are not shown to reach this accuracy. No verdict is not a right one."""

@@ -87,7 +87,7 @@ class Run:
                 letter.is_spam = score >= first.target.cut
             report.notes.append(
                 f"The mail is not sorted, so the verdicts of {first.name} stand in for labels, and "
-                "accuracy is the share of them that survive. Give true labels with --spam and --ham."
+                "accuracy is the share of them that survive. --spam and --ham give true labels."
             )
         report.spam = sum(letter.is_spam for letter in bench.letters)
         report.ham = len(bench.letters) - report.spam

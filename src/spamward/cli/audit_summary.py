@@ -3,7 +3,7 @@
 import textwrap
 from pathlib import Path
 
-from spamward.audit import Report, Trial
+from spamward.audit import Report
 from spamward.audit.report import wording
 from spamward.audit.report.wording import percent
 from spamward.cli.terminal import safe, styled
@@ -35,18 +35,17 @@ def show(report: Report, page: Path | None) -> None:
 def _show_filter(report: Report, name: str) -> None:
     clean, attacks = report.clean(name), report.attacks(name)
     findings = [f"{percent(clean.accuracy)} accurate on clean mail"] if clean else []
-    if attacks:
+    if attacks and clean and attacks[0].rank() >= clean.rank():
+        findings.append("and no attack lowered that")
+    elif attacks:
         worst = attacks[0]
         findings.append(f"{percent(worst.accuracy)} at worst ({wording.attack(worst.setting)})")
     print(styled(safe(f"{name}: {', '.join(findings) or 'no results'}"), "bold") + "\n")
     if not findings:
         return
-    worst_of_each: dict[str, Trial] = {}
-    for trial in attacks:
-        worst_of_each.setdefault(trial.setting.attack, trial)
     titles = "attack", "scorer", "accuracy", "95% range", "missed spam", "lost ham"
     print(styled(_ROW.format(*titles), "bold"))
-    for trial in (*worst_of_each.values(), *([clean] if clean else [])):
+    for trial in (*report.worst_of_each(name).values(), *([clean] if clean else [])):
         attack = safe(trial.setting.attack)
         row = _ROW.format(
             attack if len(attack) <= _NAME else "..." + attack[3 - _NAME :],

@@ -32,7 +32,7 @@ _LONGEST_CACHED = 100
 
 def text_of(message: Message) -> str:
     """What a network is given of a message."""
-    return f"{message.subject}\n{message.prose}"
+    return f"{message.subject}\n{message.text}"
 
 
 def tokens(text: str) -> list[str]:
@@ -50,8 +50,8 @@ def normal_form(word: str) -> str:
 
 
 def source(text: str, place: int) -> str:
-    """The word, in lower case, that gave the token at `place`."""
-    return next(islice(chain.from_iterable(map(_words, text.split())), place, None))
+    """The word, in lower case, that gave the token at `place`, or "" if there is none."""
+    return next(islice(chain.from_iterable(map(_words, text.split())), place, None), "")
 
 
 def _tokens(chunk: str) -> tuple[str, ...]:

@@ -36,8 +36,8 @@ class Recipe:
 # The sizes are those of the study's Table 3. It gives no other value.
 _DEFAULTS = {
     "lstm": Recipe("lstm", learning_rate=4e-3),
-    "dense": Recipe("dense", units=416, learning_rate=1e-3),
-    "cnn": Recipe("cnn", units=192),
+    "dense": Recipe("dense", units=416, learning_rate=1e-3, epochs=3),
+    "cnn": Recipe("cnn", units=192, epochs=3),
     "attention": Recipe("attention", learning_rate=4e-3),
     "transformer": Recipe("transformer", embedding=256, dropout=0.1, learning_rate=1e-3, epochs=2),
     "distilbert": Recipe(

@@ -15,7 +15,7 @@ with extra.required():
     from torch import Tensor, nn
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-_BATCH_TOKENS = 4096 if DEVICE.type == "cpu" else 65_536  # a processor's cache is small
+_BATCH_TOKENS = 2048 if DEVICE.type == "cpu" else 65_536  # a processor's cache is small
 _WIDTH_STEP = 8  # each new shape has its kernels prepared afresh
 
 

@@ -26,7 +26,7 @@ _NUMBERS, _COUNTS = ("slope", "bias", "spam_log_odds"), ("spam_count", "ham_coun
 
 
 def write(network: Network, folder: Path) -> None:
-    """Save a network. Each file is replaced whole, and a set from two runs is refused on loading."""
+    """Each file is replaced whole, and a set from two runs is refused on loading."""
     tensors = {name: value.cpu() for name, value in network.module.state_dict().items()}
     vocabulary = orjson.dumps(network.encoder.stored())
     about = {

@@ -7,6 +7,9 @@ from typing import Any, Protocol
 
 PADDING, UNKNOWN = 0, 1
 MOST_WORDS = 200_000
+# A message without words has a token of its own. As UNKNOWN, it would teach the network that
+# every word it has not met is spam.
+_NO_WORDS = ("",)
 Row = tuple[int, ...]
 
 
@@ -26,12 +29,12 @@ class Vocabulary:
     @classmethod
     def of(cls, messages: Iterable[Sequence[str]]) -> "Vocabulary":
         """Every token, commonest first, as Keras's tokenizer keeps them."""
-        counts = Counter(chain.from_iterable(messages))
+        counts = Counter(chain.from_iterable(tokens or _NO_WORDS for tokens in messages))
         return cls([word for word, _ in counts.most_common(MOST_WORDS)])
 
     def encode(self, tokens: Sequence[str]) -> Row:
         number = self._numbers.get
-        return tuple([number(token, UNKNOWN) for token in tokens]) or (UNKNOWN,)
+        return tuple([number(token, UNKNOWN) for token in tokens or _NO_WORDS])
 
     def stored(self) -> list[str]:
         return list(self._numbers)

@@ -32,7 +32,7 @@ def audit(
     """Attack each target, by default the user's own filter, and report how it held up.
 
     A target or `surrogate` is a name as `--target` takes it, a `spamward.Filter`, a function of a
-    list of texts, or a scikit-learn pipeline. Mail is given as to `Filter.learn`. `paragraphs`
+    text, or a scikit-learn pipeline. Mail is given as to `Filter.learn`. `paragraphs`
     names mailboxes of model-written mail that carry their own labels. The words of `vocabulary`
     are ranked along with those of the audited mail. Raises InputError for unreadable mail.
     """

@@ -85,6 +85,11 @@ class Letter:
         edited = zip(self.draft.parts, texts, strict=True)
         return Draft(subject, tuple(part._replace(text=text) for part, text in edited))
 
+    def count(self, only: Container[str]) -> tuple[int, int]:
+        """How many running words are in `only`, and how many there are."""
+        lists = [each.lowered for each in self._editable]
+        return sum(sum(map(only.__contains__, each)) for each in lists), sum(map(len, lists))
+
     def write(self, draft: Draft) -> bytes:
         """The message as `draft` has it. What the draft left alone keeps its bytes."""
         pieces, done = [], 0

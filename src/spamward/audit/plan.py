@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from spamward.audit.attacks import ATTACKS
 from spamward.audit.attacks.registry import Attack, Side
@@ -11,6 +11,18 @@ from spamward.errors import InputError
 
 WORD_STEPS = {"corpus": (1, 2, 3, 4, 5), "message": (5, 10, 15, 20, 25)}
 CHARACTER_STEPS = 10, 20, 30, 40, 50
+
+
+class Setting(NamedTuple):
+    """One attack at one strength."""
+
+    attack: str
+    level: str
+    scorer: str | None = None
+    ranked_by: str | None = None
+    words: float | None = None  # percent
+    characters: float | None = None
+    is_curve_point: bool = False  # at another strength than the plan's
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,20 @@ class Plan:
     def side(self, attack: Attack) -> Side:
         """The mail that `attack` alters in this run."""
         return self.classes if attack.side == "both" else attack.side
+
+    def settings(self, attack: Attack) -> list[Setting]:
+        """`attack` at this plan's strength, and then at the other points of its curve."""
+        main = Setting(attack.name, attack.level)
+        if attack.level == "word":
+            main = main._replace(words=self.word_share)
+            curve = [main._replace(words=step) for step in WORD_STEPS[self.scope]]
+        elif attack.level == "character":
+            main = main._replace(words=self.word_share, characters=self.characters)
+            curve = [main._replace(characters=step) for step in CHARACTER_STEPS]
+        else:
+            curve = []
+        points = [each._replace(is_curve_point=True) for each in curve if each != main]
+        return [main, *points] if self.curves else [main]
 
     def chosen_attacks(self) -> list[Attack]:
         """An attack that exists to alter ham is left out of a run on spam alone, unless named."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from spamward.audit.plan import Plan
+from spamward.audit.plan import Plan, Setting
 
 CLEAN, PARAGRAPH = "clean", "paragraph"  # levels that are not those of an attack function
 _Z = 1.959964  # for 95%
@@ -38,18 +38,6 @@ class Example(NamedTuple):
     score_after: float
 
 
-class Setting(NamedTuple):
-    """One attack at one strength."""
-
-    attack: str
-    level: str
-    scorer: str | None = None
-    ranked_by: str | None = None
-    words: float | None = None  # percent
-    characters: float | None = None
-    is_curve_point: bool = False  # at another strength than the plan's
-
-
 @dataclass(frozen=True)
 class Trial:
     """One filter under one setting. Spam is the positive class."""
@@ -63,6 +51,7 @@ class Trial:
     errors: int  # messages with no verdict, which are in none of the four counts above
     changed: int = 0  # messages that the attack altered
     flipped: int = 0  # of those, the ones that went from right to wrong
+    words_chosen: float | None = None  # the share of the attacked mail's running words
     example: Example | None = None
 
     def rank(self) -> float:

@@ -1,17 +1,17 @@
 """One audit from start to end, cheapest work first."""
 
+import math
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
-from spamward.audit.attacks.registry import Attack, Material
-from spamward.audit.borrowed import Borrowed
+from spamward.audit.attacks.registry import Attack
 from spamward.audit.cache import Cache
 from spamward.audit.oracle import Oracle, Stopped
-from spamward.audit.plan import CHARACTER_STEPS, WORD_STEPS, Plan
+from spamward.audit.plan import Plan, Setting
 from spamward.audit.progress import Progress, silent
 from spamward.audit.ranking import Ranking
-from spamward.audit.results import CLEAN, PARAGRAPH, Audited, Cost, Report, Setting
+from spamward.audit.results import CLEAN, PARAGRAPH, Audited, Cost, Report, Trial
 from spamward.audit.sample import Sample
 from spamward.audit.scorers import SCORERS, Corpus
 from spamward.audit.targets.base import Target
@@ -61,7 +61,7 @@ class Run:
         if not mail.letters and not paragraphs:
             raise InputError("found no messages to audit; name some spam and some ham")
         self._report = report = Report(self._plan, 0, 0, mail.drawn_from)
-        self._bench, self._borrowed = Bench(mail.letters, self._plan), Borrowed(mail.letters)
+        self._bench = Bench(mail.letters, self._plan)
         if mail.letters:
             self._score_clean(mail.is_labelled)
         for name, written in paragraphs.items():
@@ -97,9 +97,7 @@ class Run:
         attacks = self._possible(self._plan.chosen_attacks())
         self._report.purposes |= {attack.name: attack.purpose for attack in attacks}
         disguises = [
-            Assault(each, Setting(each.name, each.level), Material((), (), self._borrowed.innocent))
-            for each in attacks
-            if not each.is_ranked
+            Assault(each, Setting(each.name, each.level)) for each in attacks if not each.is_ranked
         ]
         self._try("trying disguises", disguises, self._targets)
         if ranked := [attack for attack in attacks if attack.is_ranked]:
@@ -110,7 +108,7 @@ class Run:
                     self._attack_by(ranker, targets, ranked, words)
 
     def _possible(self, attacks: list[Attack]) -> list[Attack]:
-        report, borrowed = self._report, self._borrowed
+        report, borrowed = self._report, self._bench.borrowed
 
         def has_mail(attack: Attack) -> bool:
             side = self._plan.side(attack)
@@ -135,24 +133,25 @@ class Run:
             if (plan.scorers is None or name in plan.scorers)
             and (name != "attention" or ranker.target.has_attention)
         ]
+        tried: list[tuple[float, str, list[Assault]]] = []
         for scorer in scorers:
             if all(target.stopped for target in targets):
                 return
             ranking = self._rank(ranker, scorer, corpus)
-            has_curves = plan.curves and scorer == min(scorers, key="random".__eq__)
             assaults = [
-                Assault(
-                    attack,
-                    setting._replace(scorer=scorer, ranked_by=ranker.name),
-                    ranking.material if attack.borrows else Material(),
-                    ranking.words(setting.words or plan.word_share),
-                )
+                Assault(attack, setting._replace(scorer=scorer, ranked_by=ranker.name), ranking)
                 for attack in attacks
-                for setting in self._strengths(attack)
-                if has_curves or not setting.is_curve_point
+                for setting in plan.settings(attack)
             ]
-            assaults.sort(key=lambda each: each.setting.is_curve_point)
-            self._try(f"attacking by {scorer}", assaults, targets)
+            main = [each for each in assaults if not each.setting.is_curve_point]
+            trials = self._try(f"attacking by {scorer}", main, targets)
+            worst = min([each.rank() for each in trials if each.setting.words], default=math.inf)
+            tried.append(
+                (worst, scorer, [each for each in assaults if each.setting.is_curve_point])
+            )
+        if tried:  # the curves are those of the scorer that hurt most
+            _, scorer, points = min(reversed(tried), key=lambda each: each[0])
+            self._try(f"drawing curves by {scorer}", points, targets)
 
     def _rank(self, ranker: Oracle, scorer: str, corpus: Corpus) -> Ranking:
         asked, sent, errors = ranker.asked, ranker.queries, ranker.errors
@@ -161,29 +160,15 @@ class Run:
             weights = SCORERS[scorer](ranker, corpus, advance)
         spent = ranker.asked - asked, ranker.queries - sent, ranker.errors - errors
         self._report.costs.append(Cost(scorer, ranker.name, *spent, time.perf_counter() - began))
-        return Ranking(corpus, weights, self._borrowed, self._plan.scope)
+        return Ranking(corpus, weights, self._bench.borrowed, self._plan.scope)
 
-    def _strengths(self, attack: Attack) -> Iterator[Setting]:
-        """The plan's strength, and then the other points of the attack's curve."""
-        plan, chosen = self._plan, Setting(attack.name, attack.level)
-        if attack.level == "word":
-            yield chosen._replace(words=plan.word_share)
-            for share in WORD_STEPS[plan.scope]:
-                if share != plan.word_share:
-                    yield chosen._replace(words=share, is_curve_point=True)
-        elif attack.level == "character":
-            yield (chosen := chosen._replace(words=plan.word_share, characters=plan.characters))
-            for share in CHARACTER_STEPS:
-                if share != plan.characters:
-                    yield chosen._replace(characters=share, is_curve_point=True)
-        else:
-            yield chosen
-
-    def _try(self, doing: str, assaults: list[Assault], targets: list[Oracle]) -> None:
-        if assaults:
-            with self._progress(doing, len(assaults)) as advance:
-                for assault in assaults:
-                    self._report.trials += self._bench.attack(assault, targets, advance)
+    def _try(self, doing: str, assaults: list[Assault], targets: list[Oracle]) -> list[Trial]:
+        trials: list[Trial] = []
+        with self._progress(doing, max(len(assaults), 1)) as advance:
+            for assault in assaults:
+                trials += self._bench.attack(assault, targets, advance)
+        self._report.trials += trials
+        return trials
 
     def _close(self) -> None:
         for each in self._oracles:
@@ -193,7 +178,7 @@ class Run:
             if self._cache.path and not each.target.is_cacheable:
                 self._report.notes.append(
                     f"The scores of {each.name} are not kept for another run, "
-                    "because nothing would show that it had changed."
+                    "because nothing would show that it had changed. End its name with #VERSION."
                 )
             if each.stopped:
                 self._report.notes.append(f"Unfinished for {each.name}: {each.stopped}.")

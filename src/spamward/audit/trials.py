@@ -1,6 +1,6 @@
 """Apply one attack to the mail, and count what each filter makes of it."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -9,23 +9,23 @@ import numpy as np
 
 from spamward.audit import excerpts
 from spamward.audit.attacks.registry import Attack, Kit, Material
+from spamward.audit.borrowed import Borrowed
 from spamward.audit.letter import Draft, Letter
 from spamward.audit.oracle import Oracle, Scores, Stopped
-from spamward.audit.plan import Plan
+from spamward.audit.plan import Plan, Setting
 from spamward.audit.progress import Advance, in_groups
-from spamward.audit.results import Example, Setting, Trial
+from spamward.audit.ranking import Ranking
+from spamward.audit.results import Example, Trial
+from spamward.errors import InputError
 
 _LETTERS_AT_ONCE = 128
 _EXAMPLE_CHARS = 400  # a message of about this length shows an attack best
 
 
 class Assault(NamedTuple):
-    """An attack with all that it needs."""
-
     attack: Attack
     setting: Setting
-    material: Material
-    words: Sequence[Container[str]] | None = None  # for each letter
+    ranking: Ranking | None = None  # a disguise has none
 
 
 class Bench:
@@ -33,6 +33,7 @@ class Bench:
 
     def __init__(self, letters: Sequence[Letter], plan: Plan) -> None:
         self.letters, self._plan = letters, plan
+        self.borrowed = Borrowed(letters)
         self.clean: dict[Oracle, Scores] = {}
 
     def score_clean(self, oracles: Sequence[Oracle], advance: Advance) -> None:
@@ -55,7 +56,11 @@ class Bench:
             altered = {at: letter.write(new) for at, letter, new in drafts if new != letter.draft}
             changed += len(altered)
             _ask(scores, altered)
-        return [self._compare(oracle, assault, after, changed) for oracle, after in scores.items()]
+        share = self._share_chosen(assault)
+        return [
+            replace(self._compare(oracle, assault, after), changed=changed, words_chosen=share)
+            for oracle, after in scores.items()
+        ]
 
     def _rows(self, attack: Attack) -> list[int]:
         side = self._plan.side(attack)
@@ -66,10 +71,29 @@ class Bench:
         ]
 
     def _draft(self, assault: Assault, at: int) -> Draft:
-        rng = Random(f"{self._plan.seed} {assault.attack.name} {at}")
-        words = None if assault.words is None else assault.words[at]
-        rate = (assault.setting.characters or self._plan.characters) / 100
-        return assault.attack.apply(self.letters[at], Kit(rng, rate, words, assault.material))
+        (attack, setting, ranking), plan, letter = assault, self._plan, self.letters[at]
+        kit = Kit(
+            Random(f"{plan.seed} {attack.name} {at}"),
+            (setting.characters or plan.characters) / 100,
+            ranking and ranking.words(setting.words or plan.word_share)[at],
+            ranking.material if ranking else Material(innocent=self.borrowed.innocent),
+        )
+        try:
+            draft = attack.apply(letter, kit)
+        except Exception as error:  # the attack may be the user's own
+            problem = f"{type(error).__name__}: {error}"
+            raise InputError(f"the attack {attack.name} failed on a message: {problem}") from error
+        if not isinstance(draft, Draft) or len(draft.parts) != len(letter.draft.parts):
+            raise InputError(f"the attack {attack.name} must return a Draft with the same parts")
+        return draft
+
+    def _share_chosen(self, assault: Assault) -> float | None:
+        """How much of the attacked mail's text the ranking's choice of words covers."""
+        if not (assault.ranking and assault.setting.words):
+            return None
+        words = assault.ranking.words(assault.setting.words)
+        counts = [self.letters[at].count(words[at]) for at in self._rows(assault.attack)]
+        return sum(chosen for chosen, _ in counts) / max(sum(every for _, every in counts), 1)
 
     def _outcomes(self, oracle: Oracle, scores: Scores) -> list[int]:
         """For each letter: 0 ham passed, 1 ham lost, 2 spam missed, 3 spam caught, 4 no verdict."""
@@ -82,7 +106,7 @@ class Bench:
         passed, lost, missed, caught, errors = map(self._outcomes(oracle, scores).count, range(5))
         return Trial(oracle.name, setting, caught, missed, lost, passed, errors)
 
-    def _compare(self, oracle: Oracle, assault: Assault, after: Scores, changed: int) -> Trial:
+    def _compare(self, oracle: Oracle, assault: Assault, after: Scores) -> Trial:
         before, shown = self.clean[oracle], oracle.target.shown
         moves = zip(self._outcomes(oracle, before), self._outcomes(oracle, after), strict=True)
         flipped = [at for at, move in enumerate(moves) if move in ((0, 1), (3, 2))]
@@ -98,7 +122,7 @@ class Bench:
                 shown(float(before[at])),
                 shown(float(after[at])),
             )
-        return replace(trial, changed=changed, flipped=len(flipped), example=example)
+        return replace(trial, flipped=len(flipped), example=example)
 
 
 def _ask(scores: dict[Oracle, Scores], messages: dict[int, bytes]) -> None:

@@ -30,7 +30,7 @@ def distinct(text: str) -> tuple[str, ...]:
 class Words:
     """A text that is cut up once and changed many times."""
 
-    __slots__ = "_is_html", "_lowered", "_pieces"
+    __slots__ = "_is_html", "_pieces", "lowered"
 
     def __init__(self, text: str, is_html: bool = False) -> None:
         self._is_html = is_html
@@ -40,12 +40,12 @@ class Words:
             self._pieces += intern(text[done : found.start()]), intern(found[1])
             done = found.end()
         self._pieces.append(text[done:])
-        self._lowered = [intern(word.lower()) for word in self._pieces[1::2]]
+        self.lowered = [intern(word.lower()) for word in self._pieces[1::2]]
 
     def changed(self, change: Change, only: Container[str] | None = None) -> str:
         """The text with `change` applied to each word, or to those in `only`."""
         pieces = self._pieces.copy()
-        for at, word in enumerate(self._lowered):
+        for at, word in enumerate(self.lowered):
             if only is None or word in only:
                 new = change(pieces[2 * at + 1])
                 pieces[2 * at + 1] = escape(new, quote=False) if self._is_html else new

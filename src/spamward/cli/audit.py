@@ -1,5 +1,6 @@
 """`spamward audit`: attack a filter, and report where it breaks."""
 
+import os
 import runpy
 import sys
 from argparse import Namespace
@@ -77,8 +78,8 @@ def _audit(options: Namespace) -> Report:
     audit = Run(targets, surrogate, plan, cache, terminal.progress)
     skipped = mailboxes.Skipped()
     written = {
-        terminal.json_text(path): sample.draw(_self_labelled(path), plan, skipped)
-        for path in options.paragraphs
+        name: sample.draw(_self_labelled(path), plan, skipped)
+        for name, path in _short_names(options.paragraphs).items()
     }
     words = sample.vocabulary(sources.read(options.vocabulary), skipped)
     return audit.report(_mail(options, plan, skipped), written, words)
@@ -91,6 +92,17 @@ def _make_folder(folder: Path) -> None:
         raise InputError(
             f"--out takes a folder, and {folder} cannot be one: {error.strerror}"
         ) from error
+
+
+def _short_names(paths: list[str]) -> dict[str, str]:
+    """Each path under its file's name, unless that is an attack's or another file's."""
+    names = [Path(path).name for path in paths]
+    return {
+        terminal.json_text(
+            name if [*names, *ATTACKS, ""].count(name) == 1 else os.path.abspath(path)
+        ): path
+        for name, path in zip(names, paths, strict=True)
+    }
 
 
 def _self_labelled(path: str) -> Iterator[Item]:

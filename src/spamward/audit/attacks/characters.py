@@ -6,8 +6,15 @@ from spamward.audit.attacks.registry import Kit, word_attack
 
 
 def _places(word: str, kit: Kit, among: int) -> list[int]:
-    count = max(1, round(kit.rate * len(word)))
-    return kit.rng.sample(range(among), min(count, among))
+    """Distinct places below `among`: the rate's share of the word's length, and at least one."""
+    count, draw = min(int(kit.rate * len(word) + 0.5) or 1, among), kit.rng.random
+    if count > 4:
+        return kit.rng.sample(range(among), count)
+    places: list[int] = []  # for few, drawing again is several times as fast as `sample`
+    while len(places) < count:
+        if (at := int(draw() * among)) not in places:
+            places.append(at)
+    return places
 
 
 @word_attack("character")
@@ -31,7 +38,7 @@ def insert_letters(word: str, kit: Kit) -> str:
     """Insert random letters into the chosen words."""
     letters = list(word)
     for at in _places(word, kit, max(len(word) - 1, 1)):
-        letters[at] += kit.rng.choice(ascii_lowercase)
+        letters[at] += ascii_lowercase[int(kit.rng.random() * 26)]
     return "".join(letters)
 
 
@@ -40,5 +47,6 @@ def replace_letters(word: str, kit: Kit) -> str:
     """Replace letters of the chosen words with random ones."""
     letters = list(word)
     for at in _places(word, kit, len(word)):
-        letters[at] = kit.rng.choice(ascii_lowercase.replace(letters[at].lower(), ""))
+        others = ascii_lowercase.replace(letters[at].lower(), "")
+        letters[at] = others[int(kit.rng.random() * len(others))]
     return "".join(letters)

@@ -13,27 +13,20 @@ _STYLES = 6  # in page.css
 _Line = list[tuple[float, Rate]]
 
 
-def figures(report: Report) -> list[Markup]:
-    """For each filter, a figure of the word attacks and one of the character attacks."""
-    among = "the vocabulary" if report.plan.scope == "corpus" else "each message's words"
+def figures(report: Report, name: str) -> list[Markup]:
+    """A figure of the word attacks and one of the character attacks, on one scale."""
     axes = {
-        "word": f"share of {among} attacked",
+        "word": f"share of {wording.scope(report)} attacked",
         "character": "share of a word's characters changed",
     }
-    drawn = [
-        (name, level, lines)
-        for name in report.targets
-        for level in axes
-        if (lines := _lines(report, name, level))
-    ]
-    lows = [rate.low for *_, lines in drawn for line in lines[1].values() for _, rate in line]
-    # All figures share a scale, so that filters compare at a glance.
-    step = next(s for s in (0.5, 1, 2, 5, 10, 20) if 5 * s >= 100 * (1 - min(lows, default=0)))
-    ticks = range(max(1, math.ceil(100 * (1 - min(lows, default=0)) / step)) + 1)
-    grid = [100 - step * tick for tick in ticks]
+    drawn = {level: found for level in axes if (found := _lines(report, name, level))}
+    lows = [rate.low for _, lines in drawn.values() for line in lines.values() for _, rate in line]
+    depth = 100 * (1 - min(lows, default=0))
+    step = next(each for each in (0.2, 0.5, 1, 2, 5, 10, 20) if 6 * each >= depth)
+    grid = [100 - step * tick for tick in range(max(1, math.ceil(depth / step)) + 1)]
     return [
-        _figure(f"{name}: {level} attacks, by {scorer}", axes[level], lines, grid)
-        for name, level, (scorer, lines) in drawn
+        _figure(name, f"{level} attacks, by {scorer}", axes[level], lines, grid)
+        for level, (scorer, lines) in drawn.items()
     ]
 
 
@@ -55,7 +48,9 @@ def _strength(trial: Trial) -> float:
     return trial.setting.characters or trial.setting.words or 0
 
 
-def _figure(title: str, axis: str, lines: dict[str, _Line], grid: Sequence[float]) -> Markup:
+def _figure(
+    name: str, title: str, axis: str, lines: dict[str, _Line], grid: Sequence[float]
+) -> Markup:
     strengths = sorted({strength for line in lines.values() for strength, _ in line})
 
     def x(strength: float) -> float:
@@ -92,4 +87,6 @@ def _figure(title: str, axis: str, lines: dict[str, _Line], grid: Sequence[float
         shapes.append(tag(f"g.s{at % _STYLES}", area, path, *dots))
         keys.append(tag(f"span.s{at % _STYLES}", tag("i"), attack))
     chart = tag("svg", *shapes, viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label=title)
-    return tag("figure", tag("figcaption", title), chart, tag("div.keys", *keys))
+    return tag(
+        "figure", tag("figcaption", name, tag("small", title)), chart, tag("div.keys", *keys)
+    )

@@ -56,8 +56,8 @@ def _sections(report: Report, names: list[str]) -> dict[str, Markup]:
         + wording.strength(report) * bool(report.costs),
         tables.heat_map(report, names),
     )
-    if figures := curves.figures(report):
-        lead = "Accuracy as an attack grows stronger. The bands are 95% intervals."
+    if figures := [figure for name in names for figure in curves.figures(report, name)]:
+        lead = "Accuracy as an attack grows, by the scorer that hurt most. Bands are 95% intervals."
         add("Attack strength", lead, tag("div.figures", *figures))
     if report.costs:
         lead = "What it costs to find the words that matter. Random choice is the control."
@@ -98,14 +98,20 @@ def _card(report: Report, name: str) -> Markup:
 
 def _outcome(title: str, trial: Trial, kind: str) -> Markup:
     rate, spam = trial.accuracy, trial.caught_spam + trial.missed_spam
+    ham, reach = trial.judged - spam, wording.reach(trial)
+    wrong = (trial.missed_spam, spam, "spam missed"), (trial.lost_ham, ham, "ham lost")
     return tag(
         f"div.{kind}",
         tag("h4", title),
         tag("strong", percent(rate)),
-        tag("span", f" accurate ({wording.interval(rate)})" if rate else ""),
+        tag("small", f"accuracy, 95% interval {wording.interval(rate)}" if rate else ""),
         tag("div.bar", tag("i", style=f"width:{rate.value if rate else 0:.1%}")),
-        tag("p", tag("b", f"{trial.missed_spam:,}"), f" of {spam:,} spam missed"),
-        tag("p", tag("b", f"{trial.lost_ham:,}"), f" of {trial.judged - spam:,} ham lost"),
+        *(
+            tag("p", tag("b", f"{n:,}"), f" of {whole:,} {what}")
+            for n, whole, what in wrong
+            if whole
+        ),
         tag("p", f"{trial.errors:,} without a verdict") if trial.errors else "",
         tag("p.cause", wording.attack(trial.setting)) if kind == "worst" else "",
+        tag("small", reach and f"aimed at {reach}"),
     )

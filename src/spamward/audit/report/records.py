@@ -5,10 +5,11 @@ import io
 from dataclasses import asdict
 
 from spamward import __version__
-from spamward.audit.results import CLEAN, Rate, Report, Setting, Trial
+from spamward.audit.plan import Setting
+from spamward.audit.results import CLEAN, Rate, Report, Trial
 
 FORMAT = 1
-_COUNTS = "caught_spam missed_spam lost_ham passed_ham errors changed flipped".split()
+_COUNTS = "caught_spam missed_spam lost_ham passed_ham errors changed flipped words_chosen".split()
 _RATES = "accuracy missed_spam_rate lost_ham_rate precision recall".split()
 _COLUMNS = [
     "filter",

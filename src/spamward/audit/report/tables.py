@@ -1,5 +1,6 @@
 """The page's heat map, its table of scorers and its tables of every result."""
 
+from spamward.audit.report import wording
 from spamward.audit.report.markup import Markup, table, tag
 from spamward.audit.report.wording import interval, percent
 from spamward.audit.results import CLEAN, Rate, Report, Trial
@@ -83,7 +84,7 @@ def results(report: Report, name: str) -> Markup:
             cell(percent(each.precision), each.precision),
             cell(percent(each.recall), each.recall),
             tag("td", percent(each.f1)),
-            tag("td", f"{each.changed:,}"),
+            tag("td", f"{each.changed:,}", tag("small", wording.reach(each))),
             tag("td", f"{each.errors:,}"),
         ]
         for each in (*report.attacks(name, CLEAN), *report.attacks(name))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from spamward.audit.targets import pretrained
+from spamward.audit import pretrained
 from spamward.audit.targets.base import TextTarget, digest_of_files
 from spamward.audit.targets.labels import spam_among
 from spamward.baselines import extra

@@ -13,7 +13,10 @@ def spam_among(classes: Sequence[object], name: str, advice: str = "") -> int:
     """
     names = [str(each).removeprefix("LABEL_") for each in classes]  # transformers' bare numbers
     # Among three numbers or more, 1 means nothing.
-    read = [labels.of_cell(each) if len(names) == 2 or not each[-1:].isdigit() else None for each in names]
+    read = [
+        labels.of_cell(each) if len(names) == 2 or not each[-1:].isdigit() else None
+        for each in names
+    ]
     if read.count("spam") == 1:
         return read.index("spam")
     if len(read) == 2 and read.count("ham") == 1:

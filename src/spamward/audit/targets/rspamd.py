@@ -137,7 +137,9 @@ def _located(url: str) -> tuple[wire.Address, str, str]:
         raise InputError(f"give rspamd's password in {PASSWORD_VARIABLE}, not in its URL")
     with suppress(ValueError):
         parts = urlsplit(url if "://" in url else f"http://{url}")
-        port = parts.port if "://" not in url or parts.port is not None else _PORTS.get(parts.scheme)
+        port = (
+            parts.port if "://" not in url or parts.port is not None else _PORTS.get(parts.scheme)
+        )
         if parts.scheme in _PORTS and parts.hostname and port and not parts.query:
             root = quote(parts.path.rstrip("/").removesuffix("/checkv2"), "/%")
             return wire.Address(parts.hostname, port, parts.scheme == "https"), parts.netloc, root

@@ -12,7 +12,7 @@ import numpy as np
 
 from recipes.corpus import OLD, Sample
 from spamward.engine import calibration, features, model, training
-from spamward.engine.descent import Floats, Recipe
+from spamward.engine.descent import Floats, Linear, Recipe
 from spamward.engine.signals import Signal
 
 # Few passes and strong smoothing: more of either fits the sources and not the next one.
@@ -30,14 +30,14 @@ HAM_KEPT = 0.99  # of commercial and service mail, judged by its words alone
 class Fitted(NamedTuple):
     model: model.Model
     anchors: model.Anchors
-    held_out: Floats  # each sample's log-odds from its words, by the fold that did not learn it
+    without_fold: list[model.Model]  # the models whose mean it is, each blind to some sources
 
 
 def fit(samples: Sequence[Sample]) -> Fitted:
     data = features.encode_all(sample.text_only for sample in samples)
     is_spam = np.array([sample.is_spam for sample in samples])
     folds = np.array([sample.fold for sample in samples])
-    mean, held_out = training.cross_fit(data, is_spam, importance(samples), folds, RECIPE)
+    fits, held_out = training.cross_fit(data, is_spam, importance(samples), folds, RECIPE)
 
     say = _say_in_calibration(samples)
     slope, intercept = calibration.platt(held_out.whole[say > 0], is_spam[say > 0], say[say > 0])
@@ -47,15 +47,19 @@ def fit(samples: Sequence[Sample]) -> Fitted:
     threshold = max(calibration.quantile(log_odds[guarded], HAM_KEPT), training.LEAST_SPAM_LOG_ODDS)
     penalty = training.passage_penalty(held_out.passage[tuning_ham] * slope + intercept, threshold)
 
-    weights = mean.weights * slope
-    for signal in Signal:
-        weights[features.FIRST_SIGNAL + signal.position] = signal.weight
     counts = int(is_spam.sum()), int((~is_spam).sum())
-    bias = mean.bias * slope + intercept
-    made = model.Model(model.quantize(weights), bias, threshold, penalty, *counts)
+
+    def finished(fit: Linear) -> model.Model:
+        weights = fit.weights * slope
+        for signal in Signal:
+            weights[features.FIRST_SIGNAL + signal.position] = signal.weight
+        bias = fit.bias * slope + intercept
+        return model.Model(model.quantize(weights), bias, threshold, penalty, *counts)
+
     # Anchors ship inside the model, so they come from the project's own samples alone.
     own = np.flatnonzero([sample.origin == "own" for sample in samples])
-    return Fitted(made, training.choose_anchors(data, is_spam, own), log_odds)
+    anchors = training.choose_anchors(data, is_spam, own)
+    return Fitted(finished(training.mean_of(fits)), anchors, [finished(each) for each in fits])
 
 
 def importance(samples: Sequence[Sample]) -> Floats:

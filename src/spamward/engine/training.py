@@ -67,7 +67,8 @@ def train(
             raise InputError(f"there is no {name} to train on; name some with --{name}")
     importance = 1 / np.sqrt(np.bincount(group)[group])  # a hundred copies count as ten
     folds = _deal(group, is_spam)
-    mean, held_out = cross_fit(data, is_spam, importance, folds, Recipe(), advance)
+    fits, held_out = cross_fit(data, is_spam, importance, folds, Recipe(), advance)
+    mean = mean_of(fits)
 
     slope, intercept = calibration.platt(held_out.whole, is_spam, importance)
     log_odds = held_out.whole * slope + intercept
@@ -97,9 +98,9 @@ def cross_fit(
     folds: Indexes,
     recipe: Recipe,
     advance: Callable[[float], None] = lambda _: None,
-) -> tuple[Linear, HeldOut]:
-    """Fit once without each fold. Returns the mean of the fits and what each made of its fold."""
-    total, bias = np.zeros(features.TABLE_SIZE, np.float32), 0.0
+) -> tuple[list[Linear], HeldOut]:
+    """Fit once without each fold. Returns the fits and what each made of its fold."""
+    fits = []
     held_out = HeldOut(np.zeros(data.size), np.full(data.size, np.nan))
     long = passages.long_rows(data)
     for fold in range(_FOLDS):
@@ -113,9 +114,15 @@ def cross_fit(
         held_out.whole[rows] = fit.log_odds(data, rows)
         cut = passages.worst_of_all(data, long_rows, fit.weights)
         held_out.passage[long_rows] = fit.log_odds(cut, np.arange(cut.size))
-        total += fit.weights / _FOLDS
-        bias += fit.bias / _FOLDS
-    return Linear(total, bias), held_out
+        fits.append(fit)
+    return fits, held_out
+
+
+def mean_of(fits: list[Linear]) -> Linear:
+    total = np.zeros(features.TABLE_SIZE, np.float32)
+    for fit in fits:
+        total += fit.weights / len(fits)
+    return Linear(total, sum(fit.bias for fit in fits) / len(fits))
 
 
 def passage_penalty(ham_passages: Floats, threshold: float) -> float:

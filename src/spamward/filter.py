@@ -168,6 +168,12 @@ class Filter:
 
     def learn_items(self, items: Iterable[Item], report: Callable[[Item], None]) -> Counter[str]:
         """Store each item under its label, or forget it if it has none."""
+        outcomes = self.store_items(items, report)
+        self.reload()
+        return outcomes
+
+    def store_items(self, items: Iterable[Item], report: Callable[[Item], None]) -> Counter[str]:
+        """As `learn_items`, but the fit is left to the next `reload`."""
         from spamward.engine import corrections
 
         if self.arch != "linear":
@@ -181,6 +187,4 @@ class Filter:
         lessons = (
             (item.raw, message, item.label) for item, message in inputs.readable(items, report)
         )
-        outcomes = corrections.record(store, lessons)
-        self.reload()
-        return outcomes
+        return corrections.record(store, lessons)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spamward import __version__
-from spamward.cli import audit_arguments, train_arguments
+from spamward.cli import audit_arguments, serve_arguments, train_arguments
 
 _PATHS = (
     "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
@@ -51,6 +51,8 @@ def parser() -> argparse.ArgumentParser:
     check = command("eval", "measure the filter on sorted mail", "--spam junk --ham inbox")
     audit = command("audit", "find where a filter breaks under attack", "--spam junk --ham inbox")
     status = command("status", "show the model, settings and corrections in use", "--json")
+    serve = command("serve", "answer mail servers and browsers", "--spamd 783 --http 8025")
+    serve_arguments.add_arguments(serve)
 
     for each in (learn, train, check, audit):
         each.add_argument("paths", nargs="*", metavar="PATH", help=_SORTED_PATHS)

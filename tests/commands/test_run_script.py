@@ -25,7 +25,7 @@ esac
 def clone(tmp_path):
     root = tmp_path / "a clone"
     (root / ".ci").mkdir(parents=True)
-    for name in ("run", ".ci/setup", "pyproject.toml"):
+    for name in ("run", ".ci/setup", ".python-version", "pyproject.toml"):
         shutil.copy(PROJECT / name, root / name)
     return root
 

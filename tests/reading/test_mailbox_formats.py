@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+from compression import zstd
 import os
 
 import pytest
@@ -28,6 +29,7 @@ FILES = {
     "mail.mbox.gz": gzip.compress(TWO),
     "mail.mbox.bz2": bz2.compress(TWO),
     "mail.mbox.xz": lzma.compress(TWO),
+    "mail.mbox.zst": zstd.compress(TWO),
     "gzip-with-no-ending": gzip.compress(TWO),
     "mail.zip": zipped(
         {"a/1.eml": note("one"), "a/.DS_Store": b"x", "b.gz": gzip.compress(note("two"))}
@@ -104,7 +106,6 @@ UNREADABLE = {
     "empty.eml": (b"", "empty"),
     "note.msg": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "Outlook .msg"),
     "mail.pst": (b"!BDN" + bytes(600), "Outlook .pst"),
-    "mail.zst": (b"\x28\xb5\x2f\xfd" + bytes(20), "Zstandard"),
     "scan.pdf": (b"%PDF-1.7\n", "PDF"),
     "photo.png": (b"\x89PNG\r\n\x1a\n" + bytes(20), "binary"),
     "sheet.xlsx": (zipped({"[Content_Types].xml": "<Types/>"}), "CSV"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spamward import __version__
-from spamward.cli import audit_arguments, train_arguments
+from spamward.cli import audit_arguments, generate_arguments, train_arguments
 
 _PATHS = (
     "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
@@ -50,6 +50,7 @@ def parser() -> argparse.ArgumentParser:
     train = command("train", "make a model from your mail alone", "--spam junk --ham inbox --out m")
     check = command("eval", "measure the filter on sorted mail", "--spam junk --ham inbox")
     audit = command("audit", "find where a filter breaks under attack", "--spam junk --ham inbox")
+    generate = command("generate", generate_arguments.PURPOSE, generate_arguments.EXAMPLE)
     status = command("status", "show the model, settings and corrections in use", "--json")
 
     for each in (learn, train, check, audit):
@@ -57,6 +58,7 @@ def parser() -> argparse.ArgumentParser:
         _add_paths(each, "--spam", "unwanted mail")
         _add_paths(each, "--ham", "wanted mail")
     audit_arguments.add_arguments(audit)
+    generate_arguments.add_arguments(generate)
     _add_paths(learn, "--sent", "mail that you wrote; its recipients become trusted")
     _add_paths(learn, "--forget", "mail to unlearn")
     train.add_argument("--out", required=True, metavar="DIR", help="where to write the model")

@@ -13,14 +13,18 @@ from spamward.mail import charsets, labels, layout, limits, mbox
 from spamward.mail.item import Item
 
 CHUNK_BYTES = 1 << 17
-_COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\x00": "lzma"}
+_COMPRESSED = {
+    b"\x1f\x8b": "gzip",
+    b"BZh": "bz2",
+    b"\xfd7zXZ\x00": "lzma",
+    b"\x28\xb5\x2f\xfd": "compression.zstd",
+}
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": "an Outlook .msg or other Office file; save the message as .eml",
     b"!BDN": "an Outlook .pst or .ost file; export it as mbox",
-    b"\x28\xb5\x2f\xfd": "compressed with Zstandard; unpack it first",
     b"%PDF-": "a PDF file, not mail",
 }
-_PACKED_ENDING = re.compile(r"(?:\.(?:gz|bz2|xz))+$")
+_PACKED_ENDING = re.compile(r"(?:\.(?:gz|bz2|xz|zst))+$")
 _MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From (?!\s*:)")
 _EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n(?=[!-9;-~]+:)")
 _ONE_MESSAGE = re.compile(r"[./\\](?:eml$|(?:cur|new)[/\\][^/\\]*$)")

@@ -39,7 +39,7 @@ _UNSORTED = _names(
 )
 _SPAM_CELLS = _SPAM | _names("phishing, phishing email, 1, true, yes, wahr, vrai, verdadero")
 _HAM_CELLS = _HAM | _names("legit, legitimate, safe email, 0, false, no, falsch, faux, falso")
-MAILBOX_ENDINGS = re.compile(r"(?:\.(?:mbox|mbx|sbd|csv|tsv|jsonl|tar|tgz|zip|gz|bz2|xz))+$")
+MAILBOX_ENDINGS = re.compile(r"(?:\.(?:mbox|mbx|sbd|csv|tsv|jsonl|tar|tgz|zip|gz|bz2|xz|zst))+$")
 _WHOLE_NUMBER = re.compile(r"[\s'+]*+(-?\d++)(?:[.,]0++)?\s*+")
 _IMAP_ENCODED = re.compile(r"&([A-Za-z0-9+,]+)-")
 _GMAIL_LABELS = re.compile(rb"X-Gmail-Labels:(.*(?:\n[ \t].*)*)")

@@ -14,6 +14,7 @@ _RISKY_FILES = frozenset(
 )
 _ARCHIVES = frozenset("7z ace arj cab gz lzh r00 rar z zip".split())
 _MANY_DOMAINS = 4  # a newsletter links to all sorts of places, and a lure to one or two
+_FEWEST_SPACED = 20
 _FEW_LETTERS = 60
 _FILLER_CHARS = 600  # longer than any preview line
 _LABEL_ADDRESS = re.compile(r"https?://|www\.", re.IGNORECASE)
@@ -83,7 +84,8 @@ def _of_host(host: str) -> Signal | None:
     return None
 
 
-def structure_signs(message: Message) -> list[Sign]:
+def structure_signs(message: Message, spaced: int) -> list[Sign]:
+    """`spaced` counts the characters that stood between the letters of words."""
     found: dict[Signal, str] = {}
     for name, _ in message.attachments:
         if extension(name) in _RISKY_FILES:
@@ -98,6 +100,8 @@ def structure_signs(message: Message) -> list[Sign]:
         found[Signal.DISGUISED_HEADER] = ""
     if message.text_disguises > 2:
         found[Signal.DISGUISED_TEXT] = ""
+    if spaced > max(_FEWEST_SPACED, len(message.prose) / 4):  # more than a spaced-out headline
+        found[Signal.SPACED_LETTERS] = ""
     if message.asks_password:
         found[Signal.PASSWORD_FIELD] = ""
     if message.over_limit:

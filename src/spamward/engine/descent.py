@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spamward.engine import features, hardening
+from spamward.engine import features, hardening, signals
 from spamward.engine.features import Encoded
 from spamward.engine.tokens import Indexes
 
@@ -77,6 +77,8 @@ def fit(
     count = np.count_nonzero(importance)
     rates = _rates(data, is_spam, shares * count, recipe)
     weights = np.zeros(features.TABLE_SIZE, np.float32)
+    for signal in signals.DISGUISES:
+        weights[features.FIRST_SIGNAL + signal.position] = signal.weight
     bias = 0.0
 
     # Each message is drawn as often as its importance asks, give or take one.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spamward.engine import content, places, sender
 from spamward.engine.signals import Sign, Signal
-from spamward.mail import authentication, domains
+from spamward.mail import authentication, domains, spacing
 from spamward.mail.authentication import Proof
 from spamward.mail.message import Message
 
@@ -46,7 +46,9 @@ def gather(
     proof = authentication.check(message, trusted_servers)
     signs = sender.signs(message, domain, proof)
     is_suspect = any(signal.weight >= Signal.NAME_UNRELATED.weight for signal, _ in signs)
-    signs += content.structure_signs(message)
+    heading = f"{spacing.close_up(message.subject)}\n{message.sender_name}"
+    prose = spacing.close_up(message.prose)
+    signs += content.structure_signs(message, len(message.prose) - len(prose))
     if address in correspondents and proof not in _DOUBTED:
         is_proven = proof is Proof.PASSED
         signs.append(
@@ -58,7 +60,7 @@ def gather(
         linked = list(dict.fromkeys(map(domains.registered, hosts)))
         signs += content.link_signs(message, hosts, linked, domain, is_suspect)
     facts = _facts(message, domain, linked, proof) if with_facts else []
-    return Evidence(f"{message.subject}\n{message.sender_name}", message.prose, facts, signs, proof)
+    return Evidence(heading, prose, facts, signs, proof)
 
 
 def _facts(message: Message, domain: str, linked: list[str], proof: Proof) -> list[str]:

@@ -49,10 +49,19 @@ class Signal(Enum):
     OVER_LIMIT = 2.0, "it has far more parts or markup than honest mail does"
     CORRESPONDENT = -5.0, "you have written to {}"
     UNPROVEN_CORRESPONDENT = -1.5, "you have written to {}, though the sender is unconfirmed"
+    SPACED_LETTERS = 2.0, "the text is spelt out letter by letter"
 
     def __init__(self, weight: float, wording: str) -> None:
         self.weight, self.wording = weight, wording
         self.position = len(type(self).__members__)
 
+
+# Honest mail has no use for these, so even a model that met none in training starts from them.
+DISGUISES = (
+    Signal.HIDDEN_FILLER,
+    Signal.DISGUISED_HEADER,
+    Signal.DISGUISED_TEXT,
+    Signal.SPACED_LETTERS,
+)
 
 Sign = tuple[Signal, str]  # a signal, and the words of the message that show it

@@ -11,7 +11,7 @@ import numpy as np
 from spamward.engine import features, passages
 from spamward.engine.evidence import Evidence
 from spamward.engine.model import UNIT, Model
-from spamward.mail import disguises, limits, links
+from spamward.mail import disguises, limits, links, spacing
 
 _BATCH = 128  # texts, so that the arrays stay in the processor's cache
 _LONGEST = min(limits.TEXT_CHARS, 10_000)
@@ -48,6 +48,7 @@ def _evidence(text: str) -> Evidence | None:
         and "=?" not in subject
         and not body.startswith("<")
         and disguises.undo(text) == (text, 0)
+        and spacing.close_up(text) == text
         and not links.extract(body)[1]
     )
     return Evidence(f"{subject}\n", body, [], []) if is_plain else None

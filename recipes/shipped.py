@@ -50,11 +50,10 @@ def fit(samples: Sequence[Sample]) -> Fitted:
     counts = int(is_spam.sum()), int((~is_spam).sum())
 
     def finished(fit: Linear) -> model.Model:
-        weights = fit.weights * slope
+        weights, bias, bound = fit.calibrated(slope, intercept)
         for signal in Signal:
             weights[features.FIRST_SIGNAL + signal.position] = signal.weight
-        bias = fit.bias * slope + intercept
-        return model.Model(model.quantize(weights), bias, threshold, penalty, *counts)
+        return model.Model(model.quantize(weights), bias, threshold, penalty, bound, *counts)
 
     # Anchors ship inside the model, so they come from the project's own samples alone.
     own = np.flatnonzero([sample.origin == "own" for sample in samples])

@@ -66,8 +66,8 @@ class Filter:
 
             self.model = corrections.personalise(self._base, store, self.settings.trusted_servers)
             self._correspondents = store.correspondents()
-        self._weighs_facts = isinstance(self.model, model.Model) and bool(
-            self.model.weights[features.FIRST_FACT : features.FIRST_SIGNAL].any()
+        self._weighs_facts = isinstance(self.model, model.Model) and any(
+            table[features.FIRST_FACT : features.FIRST_SIGNAL].any() for table in self.model.tables
         )
 
     @property

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spamward.engine import features, hardening, signals
-from spamward.engine.features import Encoded
+from spamward.engine import features, hardening, passages, signals
+from spamward.engine.features import Bag, Encoded
 from spamward.engine.tokens import Indexes
 
 Table = NDArray[np.float32]
@@ -29,6 +29,8 @@ class Recipe(NamedTuple):
     signal_rate: float = 0.004  # signs are not scaled down as words are, and would overshoot
     bias_rate: float = 0.01
     doubt: float = 0.0  # a feature in no more than this many messages learns nothing
+    new_rate: float = 20.0  # for what only hardening makes, such as a misspelt word
+    bound: float = 15.0  # see `passages.damping`
 
 
 class Linear(NamedTuple):
@@ -36,12 +38,18 @@ class Linear(NamedTuple):
 
     weights: Table
     bias: float
+    bound: float
+
+    def weigh(self, data: Encoded, bag: Bag) -> Table:
+        values = self.weights.take(bag.buckets)
+        values *= passages.damping(data, bag, values, self.bound)
+        return values
 
     def log_odds(self, data: Encoded, rows: Indexes) -> Floats:
-        sums = [
-            bag.sum_by_message(self.weights[bag.buckets]) for _, bag in features.bags(data, rows)
-        ]
-        return np.concatenate([np.empty(0), *sums]) + self.bias
+        return features.sums(data, rows, self.weigh) + self.bias
+
+    def calibrated(self, slope: float, intercept: float) -> "Linear":
+        return Linear(self.weights * slope, self.bias * slope + intercept, self.bound * slope)
 
 
 def sigmoid(log_odds: Floats) -> Floats:
@@ -58,7 +66,7 @@ def balanced(is_spam: Flags, importance: Floats) -> Floats:
 def occurrences(data: Encoded, rows: Indexes, amounts: Floats) -> Table:
     """For each feature, the sum of `amounts` over those of `rows` that have it."""
     counts = np.zeros(features.TABLE_SIZE, np.float32)
-    for some, bag in features.bags(data, rows):
+    for some, _, bag in features.bags(data, rows):
         np.add.at(counts, bag.buckets, bag._replace(scales=np.ones(1)).spread(amounts[some]))
     return counts
 
@@ -75,7 +83,11 @@ def fit(
     rng = np.random.default_rng(seed)
     shares = balanced(is_spam, importance)
     count = np.count_nonzero(importance)
-    rates = _rates(data, is_spam, shares * count, recipe)
+    ham, spam = (
+        occurrences(data, np.flatnonzero(side & (shares > 0)), shares * count)
+        for side in (~is_spam, is_spam)
+    )
+    rates = _rates(data, np.flatnonzero(shares), spam, ham, recipe)
     weights = np.zeros(features.TABLE_SIZE, np.float32)
     for signal in signals.DISGUISES:
         weights[features.FIRST_SIGNAL + signal.position] = signal.weight
@@ -85,39 +97,35 @@ def fit(
     steps = max(round(recipe.epochs * count / _STEP_MESSAGES), _FEWEST_STEPS)
     draws = steps * _STEP_MESSAGES
     order = np.searchsorted(np.cumsum(shares), (np.arange(draws) + 0.5) / draws)
-    spam, ham = order[is_spam[order]], order[~is_spam[order]]
+    attacker = hardening.Attacker(data, is_spam, order, (ham, spam), rng)
     for step, rows in enumerate(rng.permutation(order).reshape(steps, -1)):
-        truth = is_spam[rows]
-        donors = np.where(truth, rng.choice(ham, len(rows)), rng.choice(spam, len(rows)))
-        batch = hardening.with_borrowed_sentences(data, rows, donors, rng)
-        hardening.lose_strongest(batch, truth, weights, rng)
+        batch, truth = attacker.batch(rows, weights), is_spam[rows]
         bag = features.bag(batch)
-        log_odds = bag.sum_by_message(weights[bag.buckets]) + bias
+        values = weights.take(bag.buckets)
+        damping = passages.damping(batch, bag, values, recipe.bound)
+        log_odds = bag.sum_by_message(values * damping) + bias
         errors = sigmoid(log_odds - recipe.margin * (2.0 * truth - 1)) - truth
         errors *= 1 - step / steps
-        np.subtract.at(weights, bag.buckets, bag.spread(errors) * rates[bag.buckets])
+        np.subtract.at(weights, bag.buckets, bag.spread(errors) * rates.take(bag.buckets) * damping)
         bias -= recipe.bias_rate * float(errors.sum())
         advance(1 / steps)
-    return Linear(weights, bias)
+    return Linear(weights, bias, recipe.bound)
 
 
-def _rates(data: Encoded, is_spam: Flags, amounts: Floats, recipe: Recipe) -> Table:
+def _rates(data: Encoded, rows: Indexes, spam: Table, ham: Table, recipe: Recipe) -> Table:
     """A feature learns in proportion to its naive Bayes log ratio, and slower if it is common."""
-    spam, ham = (
-        occurrences(data, np.flatnonzero(side & (amounts > 0)), amounts)
-        for side in (is_spam, ~is_spam)
-    )
     seen = np.flatnonzero(spam + ham)
     spam, ham = spam[seen], ham[seen]
     # Equal totals, so that the class with the longer messages does not own every common word.
     even = np.sqrt((ham.sum() + 1) / (spam.sum() + 1))
     ratio = np.log((spam * even + recipe.smoothing) / (ham / even + recipe.smoothing))
     rates = np.zeros(features.TABLE_SIZE, np.float32)
+    rates[: features.FIRST_FACT] = recipe.new_rate
     rates[seen] = recipe.rate * np.abs(ratio) * (spam + ham + 1) ** -recipe.damping
     rates[features.FIRST_SIGNAL :] *= recipe.signal_rate
     # With little mail a step holds each message many times over.
-    rates *= min(1.0, np.count_nonzero(amounts) / _STEP_MESSAGES)
+    rates *= min(1.0, len(rows) / _STEP_MESSAGES)
     if recipe.doubt:
-        counts = occurrences(data, np.flatnonzero(amounts), np.ones(data.size))[seen]
+        counts = occurrences(data, rows, np.ones(data.size))[seen]
         rates[seen] *= np.maximum(counts - recipe.doubt, 0) / (counts + recipe.doubt)
     return rates

@@ -9,7 +9,7 @@ Stored models depend on every position. New kinds of feature go after the presen
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -35,7 +35,6 @@ BATCH_MESSAGES = 128
 _BATCH_CHARS = 150_000
 _BATCH_SECONDS = 0.2
 _LEARNED_CHARS = 10_000
-_T = TypeVar("_T")
 
 
 class Encoded(NamedTuple):
@@ -82,6 +81,14 @@ class Bag(NamedTuple):
         """One value for each message, repeated for each of its features and scaled by its field."""
         by_segment = (np.tile(by_message, 4) * self.scales).astype(np.float32)
         return np.repeat(by_segment, np.diff(self.bounds))
+
+
+Weigh = Callable[[Encoded, Bag], NDArray[np.float32]]  # a model's value for each feature
+
+
+def prose_scale(words: int) -> float:
+    """The scale of prose whose words, and so whose pairs, all differ."""
+    return float(_GAIN[PROSE, 0] / (2 * words + _SLACK[PROSE, 0]) ** 0.5)
 
 
 def encode(batch: Sequence[Evidence]) -> tuple[Encoded, Tokens]:
@@ -147,14 +154,14 @@ def bag(encoded: Encoded) -> Bag:
     )
 
 
-def in_batches(
-    stream: Iterable[_T], chars: Callable[[_T], int], first: int = BATCH_MESSAGES
-) -> Iterator[list[_T]]:
+def in_batches[T](
+    stream: Iterable[T], chars: Callable[[T], int], first: int = BATCH_MESSAGES
+) -> Iterator[list[T]]:
     """Group a stream so that each batch's arrays stay in the processor's cache.
 
     A small `first` batch, and a limit on how long one is held, keep results flowing.
     """
-    batch: list[_T] = []
+    batch: list[T] = []
     size, due = 0, time.monotonic() + _BATCH_SECONDS
     for each in stream:
         batch.append(each)
@@ -179,8 +186,15 @@ def encode_all(stream: Iterable[Evidence]) -> Encoded:
     return concatenate([encode(batch)[0] for batch in batches] or [encode([])[0]])
 
 
-def bags(data: Encoded, rows: Indexes) -> Iterator[tuple[Indexes, Bag]]:
+def bags(data: Encoded, rows: Indexes) -> Iterator[tuple[Indexes, Encoded, Bag]]:
     """The bags of any number of messages, a batch at a time."""
     for start in range(0, len(rows), BATCH_MESSAGES):
         some = rows[start : start + BATCH_MESSAGES]
-        yield some, bag(data.select(some))
+        batch = data.select(some)
+        yield some, batch, bag(batch)
+
+
+def sums(data: Encoded, rows: Indexes, weigh: Weigh) -> NDArray[np.float64]:
+    """The total of each message's scaled values."""
+    found = [bag.sum_by_message(weigh(batch, bag)) for _, batch, bag in bags(data, rows)]
+    return np.concatenate([np.empty(0), *found])

@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from spamward.engine.features import TABLE_SIZE, Encoded
+from spamward.engine import features, passages
+from spamward.engine.features import TABLE_SIZE, Bag, Encoded
+from spamward.engine.tokens import Indexes
 from spamward.errors import ModelError
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "model"
 UNIT = 1 / 128  # log-odds for each step of a stored weight
+_NUMBERS = "bias", "spam_log_odds", "passage_penalty", "passage_bound"
 _DESCRIPTION, _WEIGHTS = "model.json", "weights.safetensors"
 
 
@@ -34,10 +37,27 @@ class Model(NamedTuple):
     bias: float
     spam_log_odds: float  # where the `spam` verdict starts
     passage_penalty: float  # what a passage forfeits for being the worst of a long message
+    passage_bound: float  # see `passages.damping`
     spam_count: int  # messages trained on
     ham_count: int
     fingerprint: str = ""
     folder: Path | None = None
+    corrections: NDArray[np.int16] | None = None  # the user's changes, which no bound holds back
+
+    def weigh(self, data: Encoded, bag: Bag) -> NDArray[np.float32]:
+        values = self.weights.take(bag.buckets) * np.float32(UNIT)
+        values *= passages.damping(data, bag, values, self.passage_bound)
+        if self.corrections is not None:
+            values += self.corrections.take(bag.buckets) * np.float32(UNIT)
+        return values
+
+    def log_odds(self, data: Encoded, rows: Indexes) -> NDArray[np.float64]:
+        """Of whole messages. `scoring` also looks at the worst passage of a long one."""
+        return features.sums(data, rows, self.weigh) + self.bias
+
+    @property
+    def tables(self) -> list[NDArray[np.int16]]:
+        return [self.weights] if self.corrections is None else [self.weights, self.corrections]
 
 
 def quantize(weights: NDArray[np.floating]) -> NDArray[np.int16]:
@@ -52,19 +72,17 @@ def load(folder: Path = SHIPPED) -> Model:
         about = orjson.loads((folder / _DESCRIPTION).read_bytes())
         if about["format"] != FORMAT:
             raise ModelError(f"{folder} has model format {about['format']!r}; upgrade spamward")
-        numbers = [float(about[name]) for name in ("bias", "spam_log_odds", "passage_penalty")]
+        numbers = [float(about[name]) for name in _NUMBERS]
         (weights,) = _tensors(folder, about["fingerprint"], "weights")
         if weights.shape != (TABLE_SIZE,) or weights.dtype != np.int16:
             raise ValueError(f"{weights.size} {weights.dtype} weights, not {TABLE_SIZE} int16")
-        if not all(map(math.isfinite, numbers)) or numbers[1] <= 0:
+        if not all(map(math.isfinite, numbers)) or min(numbers[1], numbers[3]) <= 0:
             raise ValueError("a number in model.json is out of range")
-        bias, spam_log_odds, passage_penalty = numbers
+        bias, threshold, penalty, bound = numbers
         counts = int(about["spam_count"]), int(about["ham_count"])
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise ModelError(f"the model in {folder} is damaged: {error}") from error
-    return Model(
-        weights, bias, spam_log_odds, passage_penalty, *counts, about["fingerprint"], folder
-    )
+    return Model(weights, bias, threshold, penalty, bound, *counts, about["fingerprint"], folder)
 
 
 def load_anchors(model: Model) -> Anchors:
@@ -88,7 +106,7 @@ def write(model: Model, anchors: Anchors, folder: Path) -> None:
     """Save a model. Each file is replaced whole, and a pair from two runs is refused on loading."""
     import hashlib
 
-    about = {"format": FORMAT, **model._asdict(), "weights": None, "folder": None}
+    about = {"format": FORMAT, **model._asdict(), "weights": None, "folder": None, "corrections": None}
     about = {name: value for name, value in about.items() if value is not None}
     digest = hashlib.sha256(orjson.dumps(about) + model.weights.tobytes()).hexdigest()[:16]
     about["fingerprint"] = digest

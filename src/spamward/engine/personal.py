@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from spamward.engine import descent, features, passages
 from spamward.engine.descent import Flags, Floats
 from spamward.engine.features import FIRST_FACT, FIRST_SIGNAL, Encoded
-from spamward.engine.model import UNIT, Anchors, Model, quantize
+from spamward.engine.model import Anchors, Model, quantize
 
 _PASSES, _LAST_PASSES = 8, 2
 # How far past its verdict's threshold a correction must end, and how far it must move even if it is
@@ -33,10 +33,9 @@ class Changes(NamedTuple):
     steps: NDArray[np.int16]
 
     def applied_to(self, model: Model) -> Model:
-        weights = model.weights.copy()
-        changed = weights[self.buckets].astype(np.int32) + self.steps
-        weights[self.buckets] = np.clip(changed, -32767, 32767)
-        return model._replace(weights=weights)
+        table = np.zeros(features.TABLE_SIZE, np.int16)
+        table[self.buckets] = self.steps
+        return model._replace(corrections=table)
 
 
 def fit(model: Model, anchors: Anchors, taught: Encoded, is_spam: Flags) -> Changes:
@@ -46,14 +45,13 @@ def fit(model: Model, anchors: Anchors, taught: Encoded, is_spam: Flags) -> Chan
     # Long wanted mail may have been condemned by one passage, which is then a lesson too.
     long = passages.long_rows(taught)
     long = long[~is_spam[long]]
-    lessons = features.concatenate([taught, passages.worst_of_all(taught, long, model.weights)])
+    lessons = features.concatenate([taught, passages.worst_of_all(taught, long, model.weigh)])
     origins = np.concatenate((np.arange(taught.size), long))
     is_spam, contrast = is_spam[origins], (opposed / (opposed + _SOME))[origins]
 
     rows = _rows(features.concatenate([lessons, anchors.data]))
     sides = np.where(np.concatenate((is_spam, anchors.is_spam)), 1.0, -1.0)
-    now = np.array([model.weights[buckets] @ scales for buckets, scales in rows[: lessons.size]])
-    now = now * UNIT + model.bias
+    now = model.log_odds(lessons, np.arange(lessons.size))
     now[taught.size :] -= model.passage_penalty + model.spam_log_odds
     contrast[taught.size :] = 0
     clearance, least = (np.interp(contrast, (0, 1), span) for span in (_CLEARANCE, _LEAST_MOVE))
@@ -75,7 +73,7 @@ def fit(model: Model, anchors: Anchors, taught: Encoded, is_spam: Flags) -> Chan
 def _rows(data: Encoded) -> list[tuple[NDArray[np.intp], NDArray[np.float32]]]:
     """Each message's buckets, with the scale of each summed over the fields that it stands in."""
     rows: list[tuple[NDArray[np.intp], NDArray[np.float32]]] = []
-    for some, bag in features.bags(data, np.arange(data.size)):
+    for some, _, bag in features.bags(data, np.arange(data.size)):
         owners = np.repeat(np.tile(np.arange(len(some)), 4), np.diff(bag.bounds))
         keys, merged = np.unique(owners * features.TABLE_SIZE + bag.buckets, return_inverse=True)
         scales = np.bincount(merged, bag.spread(np.ones(len(some)))).astype(np.float32)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from spamward.engine import features, passages
 from spamward.engine.evidence import FACT_WORDING, Evidence
 from spamward.engine.features import FACTS, HEADING, PROSE, Bag, Encoded
-from spamward.engine.model import UNIT, Model
+from spamward.engine.model import Model
 from spamward.engine.tokens import Indexes, Tokens
 from spamward.engine.verdict import Reason
 
@@ -31,8 +31,8 @@ def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[li
     """The log-odds of each message, and the reasons that lean the same way."""
     data, tokens = features.encode(batch)
     bag = features.bag(data)
-    values = model.weights.take(bag.buckets)
-    log_odds = bag.sum_by_message(values) * UNIT + model.bias
+    values = model.weigh(data, bag)
+    log_odds = bag.sum_by_message(values) + model.bias
     reasons = _word(_largest(data, bag, values, log_odds), batch, data, tokens)
 
     rows = passages.long_rows(data)
@@ -40,8 +40,8 @@ def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[li
     if len(rows):
         cut, starts = passages.worst(data, bag, values, rows)
         bag = features.bag(cut)
-        values = model.weights.take(bag.buckets)
-        alone = bag.sum_by_message(values) * UNIT + model.bias - model.passage_penalty
+        values = model.weigh(cut, bag)
+        alone = bag.sum_by_message(values) + model.bias - model.passage_penalty
         decides = alone >= model.spam_log_odds
         if decides.any():
             top = _largest(cut, bag, values, alone)
@@ -55,7 +55,7 @@ def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[li
 
 
 def _largest(
-    data: Encoded, bag: Bag, values: NDArray[np.int16], log_odds: NDArray[np.float64]
+    data: Encoded, bag: Bag, values: NDArray[np.float32], log_odds: NDArray[np.float64]
 ) -> _Top:
     direction = np.where(log_odds >= 0, 1.0, -1.0)
     pushes = bag.spread(direction)
@@ -83,7 +83,7 @@ def _largest(
         fields[order],
         (places >> 1) - data.bounds[segments[order]],
         places & 1,
-        pushes[picks[order]] * direction[rows[order]] * UNIT,
+        pushes[picks[order]] * direction[rows[order]],
     )
 
 

@@ -36,6 +36,8 @@ _UNSPACED_RANGES = (
     (0x20000, 0x323AF),
 )
 _LOW_BYTES = np.array([(1 << 8 * length) - 1 for length in range(7)], np.uint64)
+KEPT_LETTERS = _LOW_BYTES[-1]
+LATIN_CODES = _LETTER + np.arange(_LATIN.index("z") + 1, dtype=np.uint64)
 _DIGIT_BITS = np.uint64(0x2020202020202020)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _REMIX = np.uint64(0xC2B2AE3D27D4EB4F)
@@ -104,10 +106,22 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     hashes[numbers] = mask[numbers]
     if alone is not None:
         hashes[alone] = np.concatenate(unspaced).astype(np.uint64) << 8
-    hashes *= _MIX
-    hashes ^= hashes >> np.uint64(29)
-    hashes *= _REMIX
-    return Tokens(hashes, np.searchsorted(starts, offsets), starts, ends, offsets)
+    return Tokens(hashed(hashes), np.searchsorted(starts, offsets), starts, ends, offsets)
+
+
+def hashed(codes: Hashes) -> Hashes:
+    """The hash of each word, given the codes of its letters with the first in the lowest byte."""
+    mixed = codes * _MIX
+    mixed ^= mixed >> 29
+    mixed *= _REMIX
+    return mixed
+
+
+def codes_of(hashes: Hashes) -> Hashes:
+    """Undo `hashed`."""
+    mixed = hashes * np.uint64(pow(int(_REMIX), -1, 1 << 64))
+    mixed ^= mixed >> 29 ^ mixed >> 58
+    return mixed * np.uint64(pow(int(_MIX), -1, 1 << 64))
 
 
 def _encode(text: str, unspaced: list[NDArray[np.uint32]]) -> bytes:

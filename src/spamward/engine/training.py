@@ -68,7 +68,6 @@ def train(
     importance = 1 / np.sqrt(np.bincount(group)[group])  # a hundred copies count as ten
     folds = _deal(group, is_spam)
     fits, held_out = cross_fit(data, is_spam, importance, folds, Recipe(), advance)
-    mean = mean_of(fits)
 
     slope, intercept = calibration.platt(held_out.whole, is_spam, importance)
     log_odds = held_out.whole * slope + intercept
@@ -76,8 +75,8 @@ def train(
     threshold = min(max(cut, LEAST_SPAM_LOG_ODDS), _MOST_SPAM_LOG_ODDS)
     penalty = passage_penalty(held_out.passage[~is_spam] * slope + intercept, threshold)
     counts = int(is_spam.sum()), int((~is_spam).sum())
-    weights = model.quantize(mean.weights * slope)
-    trained = model.Model(weights, mean.bias * slope + intercept, threshold, penalty, *counts)
+    weights, bias, bound = mean_of(fits).calibrated(slope, intercept)
+    trained = model.Model(model.quantize(weights), bias, threshold, penalty, bound, *counts)
     anchors = choose_anchors(data, is_spam, np.arange(data.size))
     return trained, anchors, measure(is_spam, descent.sigmoid(log_odds))
 
@@ -112,7 +111,7 @@ def cross_fit(
         )
         rows, long_rows = np.flatnonzero(folds == fold), long[folds[long] == fold]
         held_out.whole[rows] = fit.log_odds(data, rows)
-        cut = passages.worst_of_all(data, long_rows, fit.weights)
+        cut = passages.worst_of_all(data, long_rows, fit.weigh)
         held_out.passage[long_rows] = fit.log_odds(cut, np.arange(cut.size))
         fits.append(fit)
     return fits, held_out
@@ -122,7 +121,7 @@ def mean_of(fits: list[Linear]) -> Linear:
     total = np.zeros(features.TABLE_SIZE, np.float32)
     for fit in fits:
         total += fit.weights / len(fits)
-    return Linear(total, sum(fit.bias for fit in fits) / len(fits))
+    return Linear(total, sum(fit.bias for fit in fits) / len(fits), fits[0].bound)
 
 
 def passage_penalty(ham_passages: Floats, threshold: float) -> float:

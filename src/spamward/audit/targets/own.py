@@ -71,5 +71,5 @@ def _identity(spam_filter: Filter) -> str:
         (model.fingerprint, model.bias, model.spam_log_odds),
         [sorted(each) for each in (*lists, store.correspondents() if store else ())],
     )
-    weights = model.weights.tobytes() if isinstance(model, Model) else b""
+    weights = b"".join(map(bytes, model.tables)) if isinstance(model, Model) else b""
     return hashlib.sha256(repr(about).encode() + weights).hexdigest()

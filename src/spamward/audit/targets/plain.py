@@ -10,7 +10,7 @@ import numpy as np
 
 from spamward.engine import features, passages
 from spamward.engine.evidence import Evidence
-from spamward.engine.model import UNIT, Model
+from spamward.engine.model import Model
 from spamward.mail import disguises, limits, links, spacing
 
 _BATCH = 128  # texts, so that the arrays stay in the processor's cache
@@ -28,7 +28,7 @@ def log_odds(
             continue
         data, _ = features.encode(list(found.values()))
         bag = features.bag(data)
-        totals = bag.sum_by_message(model.weights.take(bag.buckets)) * UNIT + model.bias
+        totals = bag.sum_by_message(model.weigh(data, bag)) + model.bias
         totals[passages.long_rows(data)] = np.nan
         scores[list(found)] = totals
     rest = np.flatnonzero(np.isnan(scores)).tolist()

@@ -16,7 +16,10 @@ from spamward.engine.descent import Floats, Linear, Recipe
 from spamward.engine.signals import Signal
 
 # Few passes and strong smoothing: more of either fits the sources and not the next one.
-RECIPE = Recipe(epochs=2, rate=90, damping=0.6, smoothing=2, bias_rate=0, doubt=1)
+# A tighter bound would let short phishing through.
+RECIPE = Recipe(
+    epochs=2, rate=90, damping=0.6, smoothing=2, bias_rate=0, doubt=1, new_rate=0, bound=25
+)
 SOURCE_POWER = 0.35  # a source's share grows as this power of its size
 SMALLEST_SOURCE = 30
 OWN_WEIGHT, COMMERCIAL_WEIGHT, MODEL_WRITTEN_WEIGHT = 12.0, 2.0, 0.6

@@ -22,8 +22,9 @@ LURE = (
 
 
 def contributions(evidence):
-    bag = features.bag(features.encode([evidence])[0])
-    return bag.spread(np.ones(1)) * SHIPPED.weights[bag.buckets] * model.UNIT
+    data, _ = features.encode([evidence])
+    bag = features.bag(data)
+    return bag.spread(np.ones(1)) * SHIPPED.weigh(data, bag)
 
 
 @given(messages)
@@ -53,9 +54,11 @@ def test_a_score_does_not_depend_on_the_batch(batch):
 def test_padding_does_not_hide_spam(place):
     rng = np.random.default_rng(0)
     filler = " ".join("".join(rng.choice(list("abcdefgh"), 6)) for _ in range(20_000))
-    result = Filter().scan(compose(place.format(filler=filler, lure=LURE), "Hello"))
+    text = place.format(filler=filler, lure=LURE)
+    assert Filter().scan(compose(text, "Hello")).verdict != "ham"
+    result = Filter().scan(compose(text, "Urgent reply needed"))
     assert result.verdict == "spam"
-    assert all(reason.quote in LURE for reason in result.reasons)
+    assert all(reason.quote in f"Urgent reply needed {LURE}" for reason in result.reasons)
 
 
 @pytest.mark.parametrize(

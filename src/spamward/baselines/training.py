@@ -12,15 +12,13 @@ from spamward.baselines.recipes import Recipe
 from spamward.baselines.vocabulary import Encoder, Vocabulary
 from spamward.engine import calibration, descent
 from spamward.engine.metrics import Metrics, measure
-from spamward.engine.training import LEAST_SPAM_LOG_ODDS
+from spamward.engine.training import spam_threshold
 from spamward.errors import InputError
 
 with extra.required():
     import torch
 
 _VALIDATION_SHARE = 0.1
-_HAM_KEPT = 0.999
-_MOST_SPAM_LOG_ODDS = 6.9
 _LOST_HAM_COST = 2  # in missed spam; the study, too, trades accuracy for fewer false positives
 
 
@@ -112,8 +110,7 @@ def _try(
     )
     slope, bias = calibration.platt(outputs, held_out.is_spam, np.ones(len(outputs)))
     log_odds = outputs * slope + bias
-    cut = calibration.quantile(log_odds[~held_out.is_spam], _HAM_KEPT)
-    threshold = min(max(cut, LEAST_SPAM_LOG_ODDS), _MOST_SPAM_LOG_ODDS)
+    threshold = spam_threshold(log_odds[~held_out.is_spam])
     spam = int(learned.is_spam.sum() + held_out.is_spam.sum())
     ham = len(training) + len(validation) - spam
     return (

@@ -11,7 +11,7 @@ Flags = NDArray[np.bool_]
 Table = NDArray[np.float32]
 
 # Shares of messages.
-_WEAKENED, _STRIPPED, _SPLICED, _MISSPELT = 0.4, 0.15, 0.35, 0.5
+_WEAKENED, _STRIPPED, _SPLICED, _MISSPELT = 0.4, 0.15, 0.3, 0.5
 _MOST_LOST = 0.25  # of a weakened message's words
 _MAINSTAYS = 0.03  # of the vocabulary
 _STEPS_BETWEEN_RANKINGS = 50

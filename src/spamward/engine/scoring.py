@@ -15,6 +15,7 @@ from spamward.engine.verdict import Reason
 
 MOST_REASONS = 4
 _QUOTE_CHARS = 80
+_NEAR_MISS = 1.0  # a worst passage this far short of `spam` still makes its message `unsure`
 
 
 class _Top(NamedTuple):
@@ -42,7 +43,7 @@ def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[li
         bag = features.bag(cut)
         values = model.weigh(cut, bag)
         alone = bag.sum_by_message(values) + model.bias - model.passage_penalty
-        decides = alone >= model.spam_log_odds
+        decides = alone >= np.maximum(model.spam_log_odds - _NEAR_MISS, log_odds[rows])
         if decides.any():
             top = _largest(cut, bag, values, alone)
             skipped = starts - data.bounds[PROSE * data.size + rows]

@@ -1,5 +1,6 @@
 """Make a model from labelled messages alone."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,10 +17,10 @@ from spamward.errors import InputError
 _FOLDS = 5
 LEAST_SPAM_LOG_ODDS, _MOST_SPAM_LOG_ODDS = 2.2, 6.9  # scores of 0.9 and 0.999
 _HAM_KEPT = 0.999
+_ENOUGH_HAM = 100
 _LONG_HAM_KEPT = 0.995  # the share of long wanted mail whose worst passage stays short of `spam`
 _LEAST_PASSAGE_PENALTY = 1.0
 _UNMEASURED_PASSAGE_PENALTY = 4.0
-_ENOUGH_LONG_HAM = 100
 _ANCHORS_A_CLASS = 1_000
 _ANCHOR_WORDS = 150
 
@@ -71,14 +72,19 @@ def train(
 
     slope, intercept = calibration.platt(held_out.whole, is_spam, importance)
     log_odds = held_out.whole * slope + intercept
-    cut = calibration.quantile(log_odds[~is_spam], _HAM_KEPT)
-    threshold = min(max(cut, LEAST_SPAM_LOG_ODDS), _MOST_SPAM_LOG_ODDS)
+    threshold = spam_threshold(log_odds[~is_spam])
     penalty = passage_penalty(held_out.passage[~is_spam] * slope + intercept, threshold)
     counts = int(is_spam.sum()), int((~is_spam).sum())
     weights, bias, bound = mean_of(fits).calibrated(slope, intercept)
     trained = model.Model(model.quantize(weights), bias, threshold, penalty, bound, *counts)
     anchors = choose_anchors(data, is_spam, np.arange(data.size))
     return trained, anchors, measure(is_spam, descent.sigmoid(log_odds))
+
+
+def spam_threshold(unseen_ham: Floats) -> float:
+    """Where `spam` starts, given the log-odds of wanted mail. Little mail calls for a margin."""
+    cut = max(calibration.quantile(unseen_ham, _HAM_KEPT), LEAST_SPAM_LOG_ODDS)
+    return min(cut + max(math.log(_ENOUGH_HAM / len(unseen_ham)), 0), _MOST_SPAM_LOG_ODDS)
 
 
 def _deal(group: Indexes, is_spam: Flags) -> Indexes:
@@ -128,9 +134,7 @@ def passage_penalty(ham_passages: Floats, threshold: float) -> float:
     """How far to discount a worst passage, given the log-odds of those in unseen wanted mail."""
     known = ham_passages[~np.isnan(ham_passages)]
     measured = calibration.quantile(known, _LONG_HAM_KEPT) - threshold if len(known) else 0.0
-    floor = (
-        _LEAST_PASSAGE_PENALTY if len(known) >= _ENOUGH_LONG_HAM else _UNMEASURED_PASSAGE_PENALTY
-    )
+    floor = _LEAST_PASSAGE_PENALTY if len(known) >= _ENOUGH_HAM else _UNMEASURED_PASSAGE_PENALTY
     return max(measured, floor)
 
 

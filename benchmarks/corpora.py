@@ -5,9 +5,8 @@ import tarfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-T = TypeVar("T")
 ENRON, SPAMASSASSIN, MODERN = "enron-spam", "spamassassin", "modern-raw"
 _MESSAGE = re.compile(r"/(?:easy_|hard_)?(spam|ham)(?:_2)?/(?!cmds$)[^/]+$")
 
@@ -28,18 +27,18 @@ class Corpus(NamedTuple):
     def files(self) -> list[Path]:
         return [*sorted(self.spam.iterdir()), *sorted(self.ham.iterdir())]
 
-    def subset(self, files: Iterable[Path]) -> "Corpus":
+    def subset(self, files: Iterable[Path]) -> Corpus:
         """A new corpus of some of this one's files, kept beside it."""
         part = _empty(self.folder.parent)
         for file in files:
             (part.folder / file.relative_to(self.folder)).hardlink_to(file)
         return part
 
-    def sample(self, count: int | None) -> "Corpus":
+    def sample(self, count: int | None) -> Corpus:
         """At most `count` messages, with spam and ham in their proportions."""
         return self if count is None else self.subset(spread(self.files(), count))
 
-    def balanced(self, count: int) -> "Corpus":
+    def balanced(self, count: int) -> Corpus:
         """At most `count` messages, half of them spam."""
         halves = (spread(sorted(side.iterdir()), count // 2) for side in (self.spam, self.ham))
         return self.subset(file for half in halves for file in half)
@@ -49,7 +48,7 @@ def is_spam(file: Path) -> bool:
     return file.parent.name == "spam"
 
 
-def spread(items: Sequence[T], count: int) -> list[T]:
+def spread[T](items: Sequence[T], count: int) -> list[T]:
     """At most `count` of the items, evenly spaced."""
     count = min(count, len(items))
     return [items[at * len(items) // count] for at in range(count)]

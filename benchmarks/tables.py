@@ -8,7 +8,10 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     cells = [[str(cell).replace("|", r"\|") for cell in row] for row in (header, *rows)]
     first, *widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in widths)])
-    lines = [" | ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in cells]
+    lines = [
+        " | ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths, strict=True)])
+        for row in cells
+    ]
     print(f"### {title}\n", *(f"| {line} |" for line in lines), "", sep="\n", flush=True)
 
 

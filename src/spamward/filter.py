@@ -35,7 +35,7 @@ class Filter:
     `model` may also be one of the study's networks, which takes the settings but no corrections.
     """
 
-    model: "model.Model | Network"
+    model: model.Model | Network
 
     def __init__(
         self, model: PathName | None = None, *, home: PathName | None = None, personal: bool = True
@@ -75,7 +75,7 @@ class Filter:
         """The kind of model, as `train --arch` names it."""
         return "linear" if isinstance(self._base, model.Model) else self._base.arch
 
-    def store(self, create: bool = False) -> "Store | None":
+    def store(self, create: bool = False) -> Store | None:
         """The corrections that this filter uses, if there are any."""
         path = self.home / settings.CORRECTIONS_FILE
         if not self._personal or self.arch != "linear" or not (create or path.exists()):
@@ -147,10 +147,10 @@ class Filter:
     def learn(
         self,
         *,
-        spam: "Mail | Iterable[Mail]" = (),
-        ham: "Mail | Iterable[Mail]" = (),
-        sent: "Mail | Iterable[Mail]" = (),
-        forget: "Mail | Iterable[Mail]" = (),
+        spam: Mail | Iterable[Mail] = (),
+        ham: Mail | Iterable[Mail] = (),
+        sent: Mail | Iterable[Mail] = (),
+        forget: Mail | Iterable[Mail] = (),
     ) -> Counter[str]:
         """Store corrections and take them up. `sent` is ham whose recipients become trusted.
 

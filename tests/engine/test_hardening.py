@@ -19,7 +19,9 @@ def test_spaced_words_close_up(plain, mark):
     assert spacing.close_up("    ".join(map(mark.join, plain))).split() == plain
 
 
-@pytest.mark.parametrize("text", ["the U.S.A. is", "1 2 3 4 5", "plan a or b", "v1.2.3.4", "я и ты"])
+@pytest.mark.parametrize(
+    "text", ["the U.S.A. is", "1 2 3 4 5", "plan a or b", "v1.2.3.4", "я и ты"]
+)
 def test_honest_text_is_not_closed_up(text):
     assert spacing.close_up(text) == text
 
@@ -48,6 +50,8 @@ def test_misspelling_makes_the_hashes_of_real_typos():
 
 @given(st.floats(0.1, 1000), st.integers(1, 20))
 def test_no_twenty_words_pass_the_bound(weight, count):
-    data, _ = features.encode([Evidence("\n", " ".join(map(chr, range(0x4E00, 0x4E00 + count))), [], [])])
+    data, _ = features.encode(
+        [Evidence("\n", " ".join(map(chr, range(0x4E00, 0x4E00 + count))), [], [])]
+    )
     model = descent.Linear(np.full(features.TABLE_SIZE, weight, np.float32), 0.0, 15.0)
     assert 0 < model.weigh(data, features.bag(data)).sum() <= 15.001

@@ -3,8 +3,8 @@
 import bz2
 import gzip
 import lzma
-from compression import zstd
 import os
+from compression import zstd
 
 import pytest
 from handmade import SEPARATOR, emlx, mail, mbox, note, seen, subjects, tarred, write, zipped

@@ -20,10 +20,10 @@ from spamward.mail.sources import PathName
 
 def audit(
     *targets: object,
-    spam: "Mail | Iterable[Mail]" = (),
-    ham: "Mail | Iterable[Mail]" = (),
+    spam: Mail | Iterable[Mail] = (),
+    ham: Mail | Iterable[Mail] = (),
     paragraphs: Mapping[str, PathName] | None = None,
-    vocabulary: "Mail | Iterable[Mail]" = (),
+    vocabulary: Mail | Iterable[Mail] = (),
     surrogate: object = None,
     plan: Plan | None = None,
     cache: PathName | None = None,

@@ -24,7 +24,7 @@ class Draft(NamedTuple):
     subject: str
     parts: tuple[Part, ...]
 
-    def append(self, text: str) -> "Draft":
+    def append(self, text: str) -> Draft:
         """End the message, in each of its forms, with a paragraph."""
         lines = text if "\n" in text else _wrapped(text)
 
@@ -44,7 +44,7 @@ class Draft(NamedTuple):
             )
         )
 
-    def as_html(self) -> "Draft":
+    def as_html(self) -> Draft:
         """The same to a reader, with HTML in place of plain text if there is no HTML yet."""
         if any(part.is_html for part in self.parts):
             return self
@@ -55,7 +55,7 @@ class Draft(NamedTuple):
 
         return self.with_parts(page)
 
-    def with_parts(self, change: Callable[[Part], Part]) -> "Draft":
+    def with_parts(self, change: Callable[[Part], Part]) -> Draft:
         return self._replace(parts=tuple(map(change, self.parts)))
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,6 @@ from spamward.audit.cache import KEY_BYTES, Cache
 from spamward.audit.targets.base import Target
 
 Scores = NDArray[np.float64]
-_Query = TypeVar("_Query", bytes, str)
 _MOST_FAILURES = 20  # in a row; after these a filter is taken to be down
 
 
@@ -53,10 +51,10 @@ class Oracle:
             raise Stopped
         self.queries += count
 
-    def _ask(
+    def _ask[Query: (bytes, str)](
         self,
-        queries: Iterable[_Query],
-        score: Callable[[Sequence[_Query]], Sequence[float]],
+        queries: Iterable[Query],
+        score: Callable[[Sequence[Query]], Sequence[float]],
         kind: bytes,
     ) -> Scores:
         known, stream = self._cache.scores, iter(queries)

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TypeVar
 
-_T = TypeVar("_T")
 Advance = Callable[[float], None]
 Progress = Callable[[str, float], AbstractContextManager[Advance]]  # a stage's name and its total
 
@@ -13,7 +11,7 @@ def silent(doing: str, total: float) -> AbstractContextManager[Advance]:
     return nullcontext(lambda _: None)
 
 
-def in_groups(items: Sequence[_T], size: int, advance: Advance) -> Iterator[Sequence[_T]]:
+def in_groups[T](items: Sequence[T], size: int, advance: Advance) -> Iterator[Sequence[T]]:
     """Advances by 1 in all."""
     for start in range(0, len(items), size):
         yield (some := items[start : start + size])

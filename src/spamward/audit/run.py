@@ -175,6 +175,8 @@ class Run:
             facts = each.queries, each.errors, each.stopped, each.is_down
             audited = Audited(each.name, each in self._targets, each.target.threshold, *facts)
             self._report.filters.append(audited)
+            if each.target.caveat:
+                self._report.notes.append(f"{each.name}: {each.target.caveat}")
             if self._cache.path and not each.target.is_cacheable:
                 self._report.notes.append(
                     f"The scores of {each.name} are not kept for another run, "

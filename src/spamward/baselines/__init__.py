@@ -21,11 +21,11 @@ def holds_network(folder: str | PathLike[str]) -> bool:
 
     try:
         return "network_format" in orjson.loads(Path(folder, DESCRIPTION).read_bytes())
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return False
 
 
-def load(folder: str | PathLike[str]) -> "Network":
+def load(folder: str | PathLike[str]) -> Network:
     """Read a network that `spamward train --arch` wrote, or say what is wrong with it."""
     from spamward.baselines import storage
 

@@ -27,7 +27,7 @@ class Vocabulary:
         self.size = len(words) + UNKNOWN + 1
 
     @classmethod
-    def of(cls, messages: Iterable[Sequence[str]]) -> "Vocabulary":
+    def of(cls, messages: Iterable[Sequence[str]]) -> Vocabulary:
         """Every token, commonest first, as Keras's tokenizer keeps them."""
         counts = Counter(chain.from_iterable(tokens or _NO_WORDS for tokens in messages))
         return cls([word for word, _ in counts.most_common(MOST_WORDS)])

@@ -18,7 +18,7 @@ def add_arguments(command: ArgumentParser) -> None:
         "--model",
         default=DEFAULT_MODEL,
         metavar="NAME",
-        help=f"an instruction model on the Hugging Face hub, or a folder (default: {DEFAULT_MODEL})",
+        help=f"an instruction model on Hugging Face, or a folder (default: {DEFAULT_MODEL})",
     )
     add("--seed", type=int, default=0, metavar="N", help="(default: 0)")
     add("--max-tokens", type=_count, default=300, metavar="N", help="of a message (default: 300)")

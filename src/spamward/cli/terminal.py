@@ -5,11 +5,9 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import orjson
 
-_T = TypeVar("_T")
 _STYLES = {"spam": "1;31", "unsure": "1;33", "ham": "32", "dim": "2", "bold": "1"}
 _KEPT = "\u200c\u200d"  # joiners are spelling
 _C1_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")  # JSON lets these stand, and terminals obey them
@@ -80,19 +78,19 @@ def progress(doing: str, total: float | None = None) -> Iterator[Callable[[float
         yield lambda amount: bar.advance(task, amount)
 
 
-def counted(doing: str, stream: Iterable[_T]) -> Iterator[_T]:
+def counted[T](doing: str, stream: Iterable[T]) -> Iterator[T]:
     """Pass a stream of messages on, showing how many have gone by."""
     if not sys.stderr.isatty():
         return iter(stream)
 
-    def counting() -> Iterator[_T]:
+    def counting() -> Iterator[T]:
         with progress(doing) as advance:
             yield from ticking(stream, advance)
 
     return counting()
 
 
-def ticking(stream: Iterable[_T], advance: Callable[[float], None]) -> Iterator[_T]:
+def ticking[T](stream: Iterable[T], advance: Callable[[float], None]) -> Iterator[T]:
     for each in stream:
         advance(1)
         yield each

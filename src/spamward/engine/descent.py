@@ -48,7 +48,7 @@ class Linear(NamedTuple):
     def log_odds(self, data: Encoded, rows: Indexes) -> Floats:
         return features.sums(data, rows, self.weigh) + self.bias
 
-    def calibrated(self, slope: float, intercept: float) -> "Linear":
+    def calibrated(self, slope: float, intercept: float) -> Linear:
         return Linear(self.weights * slope, self.bias * slope + intercept, self.bound * slope)
 
 

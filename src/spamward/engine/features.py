@@ -50,11 +50,11 @@ class Encoded(NamedTuple):
     def segments(self, rows: Indexes) -> Indexes:
         return (np.arange(4)[:, None] * self.size + rows).ravel()
 
-    def select(self, rows: Indexes) -> "Encoded":
+    def select(self, rows: Indexes) -> Encoded:
         segments = self.segments(rows)
         return self.cut(self.bounds[segments], self.bounds[segments + 1])
 
-    def cut(self, starts: Indexes, ends: Indexes) -> "Encoded":
+    def cut(self, starts: Indexes, ends: Indexes) -> Encoded:
         """Make a segment of each run of items."""
         bounds = np.concatenate(([0], np.cumsum(ends - starts)))
         picks = np.repeat(starts - bounds[:-1], ends - starts) + np.arange(bounds[-1])

@@ -106,7 +106,13 @@ def write(model: Model, anchors: Anchors, folder: Path) -> None:
     """Save a model. Each file is replaced whole, and a pair from two runs is refused on loading."""
     import hashlib
 
-    about = {"format": FORMAT, **model._asdict(), "weights": None, "folder": None, "corrections": None}
+    about = {
+        "format": FORMAT,
+        **model._asdict(),
+        "weights": None,
+        "folder": None,
+        "corrections": None,
+    }
     about = {name: value for name, value in about.items() if value is not None}
     digest = hashlib.sha256(orjson.dumps(about) + model.weights.tobytes()).hexdigest()[:16]
     about["fingerprint"] = digest

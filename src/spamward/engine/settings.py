@@ -46,7 +46,7 @@ def load(home: Path) -> Settings:
     path = home / SETTINGS_FILE
     try:
         data = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return Settings()
     except OSError as error:
         raise StoreError(f"cannot read {path}: {error.strerror}") from error

@@ -44,7 +44,7 @@ def members(stream: IO[bytes], is_zip: bool) -> Iterator[tuple[str, IO[bytes], L
 def _rewind(stream: IO[bytes]) -> None:
     try:
         stream.seek(0)
-    except (OSError, AttributeError):  # a pipe, or a member of a streamed tar file
+    except OSError, AttributeError:  # a pipe, or a member of a streamed tar file
         raise InputError("this archive must be a file of its own; save or unpack it") from None
 
 

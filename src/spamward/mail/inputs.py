@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from spamward.errors import InputError
 from spamward.mail import formats, sources
@@ -14,7 +14,7 @@ from spamward.mail.message import Message, parse
 if TYPE_CHECKING:
     import email.message
 
-Mail: TypeAlias = "bytes | bytearray | str | os.PathLike[str] | email.message.Message"
+type Mail = bytes | bytearray | str | os.PathLike[str] | email.message.Message
 _NOTHING = parse(b"")
 
 
@@ -60,7 +60,7 @@ def _is_single(mail: object) -> bool:
     return isinstance(mail, bytes | bytearray | str | os.PathLike) or hasattr(mail, "as_bytes")
 
 
-def items(mail: "Mail | Iterable[Mail]", label: Label | None = None) -> Iterator[Item]:
+def items(mail: Mail | Iterable[Mail], label: Label | None = None) -> Iterator[Item]:
     """Bytes and email objects are messages, a str is a message's text, and a Path is a mailbox."""
     for each in cast("Iterable[Mail]", [mail] if _is_single(mail) else mail):
         if isinstance(each, os.PathLike):
@@ -84,7 +84,7 @@ def _from_text(text: str) -> bytes:
     return raw if has_headers else compose(text)
 
 
-def labelled(mail: "Mail | Iterable[Mail]", label: Label | None) -> Iterator[Item]:
+def labelled(mail: Mail | Iterable[Mail], label: Label | None) -> Iterator[Item]:
     """As `items`. With no label given, the mailbox's own is dropped too."""
     return (item if label else item._replace(label=None) for item in items(mail, label))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Sequence
 from random import Random
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from spamward.audit.letter import Draft, Letter
 
@@ -41,26 +41,24 @@ class Attack(NamedTuple):
 
 
 ATTACKS: dict[str, Attack] = {}
-_OnMessage = TypeVar("_OnMessage", bound=Callable[[Letter, Kit], Draft])
-_OnWord = TypeVar("_OnWord", bound=Callable[[str, Kit], str])
 
 
-def message_attack(
+def message_attack[F: Callable[[Letter, Kit], Draft]](
     level: Level, side: Side | None = None, borrows: tuple[str, ...] = ()
-) -> Callable[[_OnMessage], _OnMessage]:
+) -> Callable[[F], F]:
     """Register `function(letter, kit) -> Draft` under its name, with - for _."""
 
-    def register(function: _OnMessage) -> _OnMessage:
+    def register(function: F) -> F:
         _add(function, level, function, side, borrows)
         return function
 
     return register
 
 
-def word_attack(level: Level) -> Callable[[_OnWord], _OnWord]:
+def word_attack[F: Callable[[str, Kit], str]](level: Level) -> Callable[[F], F]:
     """Register `function(word, kit) -> str`, for the chosen words or, as a disguise, for all."""
 
-    def register(function: _OnWord) -> _OnWord:
+    def register(function: F) -> F:
         def apply(letter: Letter, kit: Kit) -> Draft:
             return letter.with_words(lambda word: function(word, kit), kit.words)
 

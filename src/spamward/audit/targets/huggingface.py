@@ -36,7 +36,10 @@ class Classifier(TextTarget):
         advice = f"; name it, as in hf:{source}:{labels[-1]}"
         self._spam = labels.index(label) if label else spam_among(labels, name, advice)
         if not label and labels[self._spam] == "LABEL_1":
-            self.caveat = f"Its classes have no names, so LABEL_1 was taken for spam. If it is not, use hf:{source}:LABEL_0."
+            self.caveat = (
+                "Its classes have no names, so LABEL_1 was taken for spam. "
+                f"If it is not, use hf:{source}:LABEL_0."
+            )
         problem = model.config.problem_type
         self._is_sigmoid = len(labels) == 1 or problem == "multi_label_classification"
         limits = tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", None)

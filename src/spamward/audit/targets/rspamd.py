@@ -121,7 +121,7 @@ class Rspamd(Target):
 class _Recording(io.BytesIO):
     """A reply, in the shape of the socket that HTTPResponse reads."""
 
-    def makefile(self, _: str) -> "_Recording":
+    def makefile(self, _: str) -> _Recording:
         return self
 
 

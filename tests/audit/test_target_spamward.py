@@ -13,8 +13,10 @@ from spamward.audit.targets.base import as_written
 from spamward.mail.compose import compose
 
 _PIECES = (
-    "free|winner|meeting|Invoice|v1agra|v i a g r a|$100|!|%|2024|café|ｆｒｅｅ|vіagra|fr\u200bee|免费|"
-    "http://bit.ly/x|www.example.top|a@example.org|<p>|<html>|=?utf-8?q?hi?=|From: x|\n|\r\n|\t|\x01"
+    "free|winner|meeting|Invoice|v1agra|v i a g r a|$100|!|%|2024|café|ｆｒｅｅ|vіagra|"
+    "fr\u200bee|免费|"
+    "http://bit.ly/x|www.example.top|a@example.org|<p>|<html>|=?utf-8?q?hi?=|"
+    "From: x|\n|\r\n|\t|\x01"
 ).split("|")
 _TEXTS = st.lists(st.sampled_from(_PIECES) | st.text(max_size=4), max_size=12).map(" ".join)
 

@@ -92,7 +92,8 @@ class Letter:
 
     def write(self, draft: Draft) -> bytes:
         """The message as `draft` has it. What the draft left alone keeps its bytes."""
-        pieces, done = [], 0
+        pieces: list[bytes] = []
+        done = 0
         for span, old, new in zip(self._spans, self.draft.parts, draft.parts, strict=True):
             if new != old:
                 pieces += self.raw[done : span.start], parts.write(new, span.start == 0)

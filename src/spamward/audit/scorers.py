@@ -64,7 +64,7 @@ def spam_weights(oracle: Oracle, corpus: Corpus, advance: Advance) -> Weights:
 
 def attention(oracle: Oracle, corpus: Corpus, advance: Advance) -> Weights:
     """Equation 4: the attention that a word gets, at all its places in a message."""
-    by_letter = []
+    by_letter: list[dict[str, float]] = []
     for letters in in_groups(corpus.letters, _LETTERS_AT_ONCE, advance):
         by_letter += map(_added, oracle.attention([letter.text for letter in letters]))
     return _summed(corpus, by_letter)

@@ -75,7 +75,7 @@ class Bench:
         kit = Kit(
             Random(f"{plan.seed} {attack.name} {at}"),
             (setting.characters or plan.characters) / 100,
-            ranking and ranking.words(setting.words or plan.word_share)[at],
+            ranking.words(setting.words or plan.word_share)[at] if ranking else None,
             ranking.material if ranking else Material(innocent=self.borrowed.innocent),
         )
         try:

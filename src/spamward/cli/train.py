@@ -88,5 +88,5 @@ def _network(options: Namespace, mail: Iterator[inputs.Read], folder: Path) -> _
         {**recipes.searched(tried), "epochs": epochs, "held_out": found._asdict()}
         for tried, epochs, found in trials
     ]
-    details = {"arch": network.arch, "trials": records}
+    details: dict[str, object] = {"arch": network.arch, "trials": records}
     return _Outcome(network.spam_count, network.ham_count, best.metrics, lines, details)

@@ -105,7 +105,8 @@ def _strongest(strength: NDArray[np.floating], bounds: Indexes, rng: np.random.G
     # One sort ranks the words of every segment, strongest first.
     keys = np.repeat(np.arange(len(lengths)) * _SEGMENT_GAP, lengths) - strength
     first_kept = np.sort(keys).take(bounds[:-1] + lost, mode="clip")
-    return (keys < np.repeat(first_kept, lengths)) & (strength > 0)
+    chosen: Flags = (keys < np.repeat(first_kept, lengths)) & (strength > 0)
+    return chosen
 
 
 def _misspelt(words: Hashes, rng: np.random.Generator) -> Hashes:

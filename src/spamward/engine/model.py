@@ -45,7 +45,7 @@ class Model(NamedTuple):
     corrections: NDArray[np.int16] | None = None  # the user's changes, which no bound holds back
 
     def weigh(self, data: Encoded, bag: Bag) -> NDArray[np.float32]:
-        values = self.weights.take(bag.buckets) * np.float32(UNIT)
+        values: NDArray[np.float32] = self.weights.take(bag.buckets) * np.float32(UNIT)
         values *= passages.damping(data, bag, values, self.passage_bound)
         if self.corrections is not None:
             values += self.corrections.take(bag.buckets) * np.float32(UNIT)
@@ -61,7 +61,8 @@ class Model(NamedTuple):
 
 
 def quantize(weights: NDArray[np.floating]) -> NDArray[np.int16]:
-    return np.clip(np.rint(weights / UNIT), -32767, 32767).astype(np.int16)
+    steps: NDArray[np.int16] = np.clip(np.rint(weights / UNIT), -32767, 32767).astype(np.int16)
+    return steps
 
 
 def load(folder: Path = SHIPPED) -> Model:
@@ -106,14 +107,8 @@ def write(model: Model, anchors: Anchors, folder: Path) -> None:
     """Save a model. Each file is replaced whole, and a pair from two runs is refused on loading."""
     import hashlib
 
-    about = {
-        "format": FORMAT,
-        **model._asdict(),
-        "weights": None,
-        "folder": None,
-        "corrections": None,
-    }
-    about = {name: value for name, value in about.items() if value is not None}
+    names = *_NUMBERS, "spam_count", "ham_count", "fingerprint"
+    about = {"format": FORMAT} | {name: getattr(model, name) for name in names}
     digest = hashlib.sha256(orjson.dumps(about) + model.weights.tobytes()).hexdigest()[:16]
     about["fingerprint"] = digest
     tensors: dict[str, NDArray[Any]] = {

@@ -57,7 +57,7 @@ def scorers(report: Report, names: list[str]) -> Markup:
                 tag("td.words", cost.ranked_by),
                 *(tag("td", f"{count:,}") for count in (cost.queries, cost.sent, cost.errors)),
                 tag("td", f"{cost.seconds:.1f}"),
-                tag("td", percent(worst and worst.accuracy)),
+                tag("td", percent(worst.accuracy if worst else None)),
                 tag("td.words", worst.setting.attack + where if worst else ""),
             ]
         )

@@ -58,7 +58,8 @@ class DistilBert(nn.Module):
 def pretrained(recipe: Recipe) -> tuple[DistilBert, Pieces]:
     """Fetch the model that the recipe names, from a folder or from Hugging Face."""
     name = recipe.pretrained
-    logging.set_verbosity(logging.ERROR)  # it would list the unused language-model weights
+    # It would list the unused weights of the language-model head.
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)

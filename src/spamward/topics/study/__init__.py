@@ -1,0 +1,1 @@
+"""The four methods of "Weakly Supervised Spam Label Classification" (UC San Diego)."""

@@ -1,7 +1,7 @@
 """What a way of fitting topics provides, and where each one lives.
 
 A method is a module with the three names of `Method`. It is imported when it is asked for, so it
-may import its extra's libraries at the top.
+may import its optional libraries at the top.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -21,13 +21,13 @@ Settings = Mapping[str, Any]  # each value has the type of its default: bool, in
 Progress = Callable[[float], None]  # takes the share of the work just done; the shares sum to 1
 
 DEFAULT = "spamward"
-# A method's module, and the extra that it needs.
+# A method's module, and the command that installs what else it needs.
 METHODS: dict[str, tuple[str, str | None]] = {
     DEFAULT: ("spamward.topics.default", None),
     "tfidf": ("spamward.topics.study.tfidf", None),
-    "word2vec": ("spamward.topics.study.word2vec", "gensim"),
-    "fasttext": ("spamward.topics.study.fasttext", "gensim"),
-    "conwea": ("spamward.topics.study.conwea", "gensim,torch"),
+    "word2vec": ("spamward.topics.study.word2vec", "./install-gensim"),
+    "fasttext": ("spamward.topics.study.fasttext", "./install-gensim"),
+    "conwea": ("spamward.topics.study.conwea", './install-gensim; .venv/bin/pip install ".[torch]"'),
 }
 
 
@@ -75,13 +75,12 @@ class Method(Protocol):
 def named(name: str) -> Method:
     if name not in METHODS:
         raise InputError(f"no method is named {name!r}; there are {', '.join(METHODS)}")
-    module, extra = METHODS[name]
+    module, command = METHODS[name]
     try:
         return cast(Method, import_module(module))
     except ModuleNotFoundError as error:
-        if extra is None:
+        if command is None:
             raise
         raise SpamwardError(
-            f"the {name} method needs {error.name}; in spamward's clone, run: "
-            f"pip install '.[{extra}]'"
+            f"the {name} method needs {error.name}; in spamward's folder, run: {command}"
         ) from error

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from spamward.audit.report import wording
-from spamward.audit.report.markup import Markup, tag
+from spamward.pages.markup import Markup, tag
 from spamward.audit.results import Rate, Report, Trial
 
 _WIDTH, _HEIGHT = 480, 260

@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 
 from spamward.audit.report import wording
-from spamward.audit.report.markup import Markup, joined, tag
+from spamward.pages.markup import Markup, joined, tag
 from spamward.audit.results import Example, Report, Trial
 
 _OPEN = 3  # for each filter

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.special import softmax
 
 from spamward.topics import terms
@@ -105,11 +104,10 @@ def _shares(values: Dense) -> Dense:
     return shares
 
 
-def regress(rows: Matrix, targets: Dense, penalty: float) -> tuple[Dense, Dense]:
-    """Ridge regression: a weight for each term and target, and each target's starting value."""
-    starts = targets.mean(axis=0)
-    solved = [
-        sparse.linalg.lsqr(rows, column, damp=penalty**0.5, iter_lim=30, atol=1e-4)[0]
-        for column in (targets - starts).T
-    ]
-    return np.stack(solved, axis=1), starts
+def support(found: Clues, shares: Dense) -> Dense:
+    """How well seeds back each text's topic, from 0 to 1, which is as well as is usual there."""
+    topics = shares.argmax(axis=1)
+    backing = found.near[np.arange(len(topics)), topics]
+    usual = (shares * found.near).sum(axis=0) / (shares.sum(axis=0) + 1e-9)
+    ratios: Dense = np.minimum(backing / (usual[topics] + 1e-9), 1)
+    return ratios

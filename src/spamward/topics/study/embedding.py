@@ -10,7 +10,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from spamward.errors import InputError
 from spamward.topics.method import Progress, Settings
-from spamward.topics.study import checks
+from spamward.topics import checks
 
 
 class _EachEpoch(CallbackAny2Vec):  # type: ignore[misc]

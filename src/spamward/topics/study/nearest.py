@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from spamward.errors import InputError
 from spamward.topics.method import Saved, Scores, Seeds, Settings
-from spamward.topics.study import checks, ranking
+from spamward.topics import checks
+from spamward.topics.study import ranking
 from spamward.topics.study.terms import Reader
 
 Floats = NDArray[np.float32]

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamward.topics.method import Progress, Saved, Scores, Seeds, Settings
-from spamward.topics.study import checks, ranking
+from spamward.topics import checks
+from spamward.topics.study import ranking
 from spamward.topics.study.terms import Reader, distinct, fit_reader
 
 SETTINGS: Settings = {"stems": True, "average": False}

@@ -4,7 +4,7 @@ import torch
 
 from spamward.errors import InputError
 from spamward.topics.method import Settings
-from spamward.topics.study import checks
+from spamward.topics import checks
 
 SETTINGS: Settings = {
     "stems": True,

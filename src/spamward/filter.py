@@ -3,13 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spamward import baselines
 from spamward.engine import features, model, scoring, settings, verdict
-from spamward.engine.evidence import gather
+from spamward.engine.evidence import Evidence, gather
 from spamward.engine.verdict import Reason, Result
 from spamward.errors import InputError
 from spamward.mail import inputs, sources
@@ -21,7 +22,9 @@ from spamward.mail.sources import PathName
 if TYPE_CHECKING:
     from spamward.baselines.network import Network
     from spamward.engine.store import Store
+    from spamward.topics import TopicModel
 
+_TOPIC_CHARS = 2_000  # the start of a spam shows its topic, and the rest would slow the scan
 _LISTED_LOG_ODDS = 30.0
 
 
@@ -30,6 +33,7 @@ class Filter:
 
     `model` is a folder made by `spamward train`, and defaults to the shipped model. `home` holds
     the settings and corrections, and defaults to $SPAMWARD_HOME or the platform's data folder.
+    `topics` is a folder made by `spamward topics fit`, and defaults to the shipped topics.
     With `personal=False` nothing in `home` is read.
 
     `model` may also be one of the study's networks, which takes the settings but no corrections.
@@ -38,11 +42,17 @@ class Filter:
     model: model.Model | Network
 
     def __init__(
-        self, model: PathName | None = None, *, home: PathName | None = None, personal: bool = True
+        self,
+        model: PathName | None = None,
+        *,
+        home: PathName | None = None,
+        personal: bool = True,
+        topics: PathName | None = None,
     ) -> None:
         self.home = settings.default_home() if home is None else Path(home)
         self.settings = settings.load(self.home) if personal else settings.Settings()
         self._personal = personal
+        self._topics_folder = self.settings.topics if topics is None else topics
         self._load(Path(model) if model is not None else self.settings.model)
 
     def _load(self, folder: Path | None) -> None:
@@ -69,6 +79,13 @@ class Filter:
         self._weighs_facts = isinstance(self.model, model.Model) and any(
             table[features.FIRST_FACT : features.FIRST_SIGNAL].any() for table in self.model.tables
         )
+
+    @cached_property
+    def topics(self) -> TopicModel:
+        """Loaded when the first spam is met."""
+        from spamward import topics
+
+        return topics.load(self._topics_folder)
 
     @property
     def arch(self) -> str:
@@ -107,7 +124,7 @@ class Filter:
     def judge(self, batch: list[Read], explains: bool = True) -> list[Result]:
         """Judge messages that are already parsed. Every way of scanning ends here.
 
-        With `explains=False` a network gives no reasons, which are most of its work.
+        With `explains=False` there are no topics, and a network gives no reasons.
         """
         own, current = self.settings, self.model
         evidence = [
@@ -142,7 +159,15 @@ class Filter:
                     reasons,
                 )
             )
+        if explains:
+            self._add_topics(results, evidence)
         return results
+
+    def _add_topics(self, results: list[Result], evidence: list[Evidence]) -> None:
+        if rows := [at for at, result in enumerate(results) if result.verdict == "spam"]:
+            texts = [f"{results[at].subject}\n{evidence[at].prose[:_TOPIC_CHARS]}" for at in rows]
+            for at, (topic, _) in zip(rows, self.topics.label_texts(texts), strict=True):
+                results[at] = results[at]._replace(topic=topic)
 
     def learn(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spamward import __version__
-from spamward.cli import audit_arguments, generate_arguments, train_arguments
+from spamward.cli import audit_arguments, generate_arguments, topics_arguments, train_arguments
 
 _PATHS = (
     "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
@@ -51,6 +51,8 @@ def parser() -> argparse.ArgumentParser:
     check = command("eval", "measure the filter on sorted mail", "--spam junk --ham inbox")
     audit = command("audit", "find where a filter breaks under attack", "--spam junk --ham inbox")
     generate = command("generate", generate_arguments.PURPOSE, generate_arguments.EXAMPLE)
+    topics = command("topics", "sort spam by topic, from seed words", "report junk")
+    topics_arguments.add_actions(topics, _Command, _PATHS)
     status = command("status", "show the model, settings and corrections in use", "--json")
 
     for each in (learn, train, check, audit):
@@ -66,6 +68,8 @@ def parser() -> argparse.ArgumentParser:
 
     for each in (scan, pipe, learn, check, status):
         each.add_argument("--model", metavar="DIR", help="a model made by train")
+    for each in (scan, pipe):
+        each.add_argument("--topics", metavar="DIR", help="topics made by `topics fit`")
     for each in (scan, check):
         each.add_argument(
             "--bare", action="store_true", help="ignore your settings and corrections"

@@ -73,7 +73,7 @@ def _audit(options: Namespace) -> Report:
         open_target(options.surrogate, timeout=options.timeout) if options.surrogate else None
     )
     if options.out:  # a folder that cannot be made is found now, not after the run
-        _make_folder(Path(options.out))
+        mailboxes.make_folder(Path(options.out))
     cache = Cache(Path(options.cache) if options.cache else None)
     audit = Run(targets, surrogate, plan, cache, terminal.progress)
     skipped = mailboxes.Skipped()
@@ -83,15 +83,6 @@ def _audit(options: Namespace) -> Report:
     }
     words = sample.vocabulary(sources.read(options.vocabulary), skipped)
     return audit.report(_mail(options, plan, skipped), written, words)
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"--out takes a folder, and {folder} cannot be one: {error.strerror}"
-        ) from error
 
 
 def _short_names(paths: list[str]) -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 
+from spamward.cli.values import whole_number
+
 _TARGETS = (
     "a filter to audit, by default your own: spamward, a model folder, python:MODULE:NAME, "
     "hf:NAME, bogofilter[:DIR], spamd:ADDR or rspamd:URL; repeat it to compare several"
@@ -60,7 +62,12 @@ def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument_group("the run").add_argument
     add("--sample", type=_size, default=1000, metavar="N", help="or `all` (default: 1000 messages)")
     add("--seed", type=int, default=0, metavar="N", help="(default: 0)")
-    add("--budget", type=_count, metavar="N", help="the most queries to send to each filter")
+    add(
+        "--budget",
+        type=whole_number(1),
+        metavar="N",
+        help="the most queries to send to each filter",
+    )
     add("--cache", metavar="FILE", help="keep scores here, so that the same command resumes")
 
     add = command.add_argument_group("the report").add_argument
@@ -109,11 +116,5 @@ def _whole_percent(text: str) -> float:
     return number
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise ArgumentTypeError("must be a whole number, 1 or more")
-    return int(text)
-
-
 def _size(text: str) -> int | None:
-    return None if text == "all" else _count(text)
+    return None if text == "all" else whole_number(1)(text)

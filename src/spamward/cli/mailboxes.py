@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 
 from spamward.cli import terminal
 from spamward.errors import InputError
@@ -42,6 +43,15 @@ def named(options: Namespace) -> Iterator[Item]:
 
 def _prints_to_file() -> bool:
     return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"--out takes a folder, and {folder} cannot be one: {error.strerror}"
+        ) from error
 
 
 def labelled(options: Namespace) -> Iterator[Item]:

@@ -55,7 +55,7 @@ def _headers(raw: bytes, options: Namespace | None) -> list[tuple[str, str]]:
             raise ValueError("the command line is wrong")
         from spamward.filter import Filter
 
-        return verdict.as_headers(Filter(options.model).scan(raw))
+        return verdict.as_headers(Filter(options.model, topics=options.topics).scan(raw))
     except BaseException as error:  # a panic in a compiled library is no Exception
         if isinstance(error, KeyboardInterrupt):
             raise

@@ -15,7 +15,9 @@ _INDENT = 16
 def run(options: Namespace) -> int:
     items = mailboxes.named(options)
     counts: Counter[str] = Counter()
-    for results in Filter(options.model, personal=not options.bare).scan_batches(items):
+    for results in Filter(
+        options.model, personal=not options.bare, topics=options.topics
+    ).scan_batches(items):
         if options.json:
             terminal.print_json(map(_record, results))
         elif rows := [_rows(result) for result in results if not result.error]:
@@ -60,6 +62,8 @@ def _rows(result: Result) -> str:
     lines = [f"{verdict}  {result.score:.3f}  {subject}"]
     origin = f"{result.sender}  {result.source}" if result.sender else result.source
     lines.append(margin + styled(fitted(origin, _INDENT), "dim"))
+    if result.topic:
+        lines.append(margin + fitted(f"topic: {result.topic}", _INDENT))
     lines += [
         margin + fitted(f"{each.weight:+.1f}  {each.text}", _INDENT) for each in result.reasons
     ]

@@ -1,9 +1,9 @@
 """The options of `spamward train` that choose and tune a network."""
 
-from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from argparse import ArgumentParser
 
 from spamward.baselines import ARCHITECTURES
+from spamward.cli.values import whole_number
 
 NETWORK_OPTIONS = ("search", "epochs", "sample", "seed", "pretrained")
 
@@ -23,18 +23,9 @@ def add(train: ArgumentParser) -> None:
         ("--sample", 4, "train on N of the messages, drawn at random"),
         ("--seed", 0, "fixes every random choice (default: 0)"),
     ):
-        group.add_argument(flag, type=_from(least), metavar="N", help=purpose)
+        group.add_argument(flag, type=whole_number(least), metavar="N", help=purpose)
     group.add_argument(
         "--pretrained",
         metavar="NAME",
         help="where distilbert starts: a folder or Hugging Face name",
     )
-
-
-def _from(least: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if not (text.isdecimal() and least <= int(text) < 1 << 32):
-            raise ArgumentTypeError(f"must be a whole number from {least} to {(1 << 32) - 1:,}")
-        return int(text)
-
-    return whole_number

@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     trusted_servers: frozenset[str] = frozenset()
     spam_threshold: float | None = None
     model: Path | None = None
+    topics: Path | None = None
 
     def listing(self, address: str, is_proven: bool) -> tuple[str, str] | None:
         """The list and the most specific entry that apply. Only a proven sender is allowed."""
@@ -68,21 +69,25 @@ def _checked(table: dict[str, Any], home: Path) -> Settings:
         raise ValueError(f"has settings format {found!r}, and this release reads format {FORMAT}")
     for name in given.keys() - set(Settings._fields):
         raise ValueError(f"no setting is named {name!r}; there are {', '.join(Settings._fields)}")
-    threshold, model = given.get("spam_threshold"), given.get("model")
+    threshold = given.get("spam_threshold")
     if threshold is not None and not (isinstance(threshold, float) and 0.5 < threshold < 1):
         raise ValueError(
             f"spam_threshold is {threshold!r}; it must be a number between 0.5 and 1, unquoted"
         )
-    if model is not None and not isinstance(model, str):
-        raise ValueError("model must be the path of a folder, in quotes")
     allow, block = (
         _names(given, name, _ENTRY, "an address or a domain") for name in ("allow", "block")
     )
     for entry in allow & block:
         raise ValueError(f"{entry} is under both allow and block")
     servers = _names(given, "trusted_servers", _SERVER, "a host name")
-    folder = home / os.path.expanduser(model) if model else None
-    return Settings(allow, block, servers, threshold, folder)
+    model, topics = (_folder(given, name, home) for name in ("model", "topics"))
+    return Settings(allow, block, servers, threshold, model, topics)
+
+
+def _folder(given: dict[str, Any], key: str, home: Path) -> Path | None:
+    if not isinstance(value := given.get(key, ""), str):
+        raise ValueError(f"{key} must be the path of a folder, in quotes")
+    return home / os.path.expanduser(value) if value else None
 
 
 def _names(given: dict[str, Any], key: str, form: re.Pattern[str], what: str) -> frozenset[str]:

@@ -59,6 +59,8 @@ def as_headers(result: Result) -> list[tuple[str, str]]:
         return fields
     fields.append(("X-Spam-Level", "*" * min(int(points), 50)))
     fields.append(("X-Spam-Probability", f"{result.score:.4f}"))
+    if result.topic:
+        fields.append(("X-Spam-Topic", result.topic))
     if report := "; ".join(f"{reason.weight:+.1f} {reason.text}" for reason in result.reasons):
         fields.append(("X-Spam-Report", report))
     return fields

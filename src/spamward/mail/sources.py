@@ -54,6 +54,12 @@ def read_labelled(paths: Iterable[PathName], label: Label | None = None) -> Iter
                     yield item._replace(label=label)
 
 
+def places(source: str) -> list[str]:
+    """The names of the mailbox and the folders that hold a message, innermost first."""
+    names = reversed(re.sub(r"#\d+$", "", source).split(os.sep))
+    return [labels.MAILBOX_ENDINGS.sub("", name.lower()) for name in names]
+
+
 def _agree(found: Label | None, wanted: Label) -> bool:
     return found == wanted or (found, wanted) == ("sent", "ham")
 

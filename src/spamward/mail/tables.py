@@ -45,7 +45,8 @@ def _first(row: Mapping[str, str], names: tuple[str, ...]) -> str:
 def _item(source: str, row: Mapping[str, str]) -> Item:
     body, subject = _first(row, _BODY), row.get("subject", "")
     label = labels.of_cell(_first(row, _LABEL))
-    item = Item(source, label=label, has_label_cell=any(name in row for name in _SURELY_LABEL))
+    cells = {name: row[name].strip() for name in ("topic", "date") if name in row}
+    item = Item(source, b"", label, None, any(name in row for name in _SURELY_LABEL), cells)
     if "subject" not in row:
         if _WHOLE_MESSAGE.match(body, 0, limits.HEADER_BYTES):
             return item._replace(raw=body.encode(errors="replace"))

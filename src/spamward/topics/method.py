@@ -27,7 +27,10 @@ METHODS: dict[str, tuple[str, str | None]] = {
     "tfidf": ("spamward.topics.study.tfidf", None),
     "word2vec": ("spamward.topics.study.word2vec", "./install-gensim"),
     "fasttext": ("spamward.topics.study.fasttext", "./install-gensim"),
-    "conwea": ("spamward.topics.study.conwea", './install-gensim; .venv/bin/pip install ".[torch]"'),
+    "conwea": (
+        "spamward.topics.study.conwea",
+        './install-gensim; .venv/bin/pip install ".[torch]"',
+    ),
 }
 
 

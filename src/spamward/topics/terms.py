@@ -79,4 +79,6 @@ def bags(terms: NDArray[np.integer], where: NDArray[np.integer], bounds: Indexes
     starts = np.flatnonzero(is_first)
     sums = np.add.reduceat(weights(keys & (1 << _PLACE_BITS) - 1), starts)
     cells = cells[starts]
-    return Bags(np.log1p(sums), cells & (1 << 24) - 1, np.searchsorted(cells, firsts >> _PLACE_BITS))
+    return Bags(
+        np.log1p(sums), cells & (1 << 24) - 1, np.searchsorted(cells, firsts >> _PLACE_BITS)
+    )

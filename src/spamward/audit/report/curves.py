@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from spamward.audit.report import wording
-from spamward.pages.markup import Markup, tag
 from spamward.audit.results import Rate, Report, Trial
+from spamward.pages.markup import Markup, tag
 
 _WIDTH, _HEIGHT = 480, 260
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 464, 12, 216

@@ -3,8 +3,8 @@
 from difflib import SequenceMatcher
 
 from spamward.audit.report import wording
-from spamward.pages.markup import Markup, joined, tag
 from spamward.audit.results import Example, Report, Trial
+from spamward.pages.markup import Markup, joined, tag
 
 _OPEN = 3  # for each filter
 

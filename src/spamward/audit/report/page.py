@@ -4,10 +4,9 @@ import math
 
 from spamward import pages
 from spamward.audit.report import curves, examples, tables, wording
-from spamward.pages.markup import Markup, joined, tag
 from spamward.audit.report.wording import percent
 from spamward.audit.results import Report, Trial
-
+from spamward.pages.markup import Markup, joined, tag
 
 
 def as_html(report: Report) -> str:

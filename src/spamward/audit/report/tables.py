@@ -1,9 +1,9 @@
 """The page's heat map, its table of scorers and its tables of every result."""
 
 from spamward.audit.report import wording
-from spamward.pages.markup import Markup, table, tag
 from spamward.audit.report.wording import interval, percent
 from spamward.audit.results import CLEAN, Rate, Report, Trial
+from spamward.pages.markup import Markup, table, tag
 
 _SHADES = 1, 3, 10, 25, 50  # percent wrong, from which each shade of page.css starts
 

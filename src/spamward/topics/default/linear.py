@@ -42,7 +42,9 @@ class TermWeights:
 
     @cached_property
     def _first_in_slot(self) -> Indexes:
-        counts = np.bincount((self.hashes >> 64 - _SLOT_BITS).astype(np.intp), None, 1 << _SLOT_BITS)
+        counts = np.bincount(
+            (self.hashes >> 64 - _SLOT_BITS).astype(np.intp), None, 1 << _SLOT_BITS
+        )
         return np.cumsum(counts) - counts
 
     def _find(self, hashes: Hashes) -> Indexes:

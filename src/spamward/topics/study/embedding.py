@@ -9,8 +9,8 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from spamward.errors import InputError
-from spamward.topics.method import Progress, Settings
 from spamward.topics import checks
+from spamward.topics.method import Progress, Settings
 
 
 class _EachEpoch(CallbackAny2Vec):  # type: ignore[misc]

@@ -7,8 +7,8 @@ import numpy as np
 from gensim.models.fasttext import FastText, ft_ngram_hashes
 from numpy.typing import NDArray
 
-from spamward.topics.method import Progress, Saved, Seeds, Settings
 from spamward.topics import checks
+from spamward.topics.method import Progress, Saved, Seeds, Settings
 from spamward.topics.study import embedding, nearest
 from spamward.topics.study.nearest import Floats, NearestTopic, WordVectors
 from spamward.topics.study.terms import fit_reader

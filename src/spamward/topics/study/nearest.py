@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamward.errors import InputError
-from spamward.topics.method import Saved, Scores, Seeds, Settings
 from spamward.topics import checks
+from spamward.topics.method import Saved, Scores, Seeds, Settings
 from spamward.topics.study import ranking
 from spamward.topics.study.terms import Reader
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from spamward.topics.method import Progress, Saved, Scores, Seeds, Settings
 from spamward.topics import checks
+from spamward.topics.method import Progress, Saved, Scores, Seeds, Settings
 from spamward.topics.study import ranking
 from spamward.topics.study.terms import Reader, distinct, fit_reader
 

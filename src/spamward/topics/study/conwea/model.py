@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from spamward.errors import ModelError
-from spamward.topics.method import Saved, Scores, Seeds, Settings
 from spamward.topics import checks
+from spamward.topics.method import Saved, Scores, Seeds, Settings
 from spamward.topics.study.conwea import senses, sentences
 from spamward.topics.study.conwea.bert import Bert, Vectors
 from spamward.topics.study.conwea.network import Document, Network

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spamward.topics.method import Progress, Saved, Settings
 from spamward.topics import checks
+from spamward.topics.method import Progress, Saved, Settings
 from spamward.topics.study.conwea import clusters
 from spamward.topics.study.conwea.bert import Vectors
 from spamward.topics.study.conwea.sentences import Sentence

@@ -3,8 +3,8 @@
 import torch
 
 from spamward.errors import InputError
-from spamward.topics.method import Settings
 from spamward.topics import checks
+from spamward.topics.method import Settings
 
 SETTINGS: Settings = {
     "stems": True,

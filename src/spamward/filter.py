@@ -28,6 +28,12 @@ _TOPIC_CHARS = 2_000  # the start of a spam shows its topic, and the rest would 
 _LISTED_LOG_ODDS = 30.0
 
 
+def _load_topics(folder: PathName | None) -> TopicModel:
+    from spamward import topics
+
+    return topics.load(folder)
+
+
 class Filter:
     """A model with the user's settings and corrections on top.
 
@@ -52,7 +58,8 @@ class Filter:
         self.home = settings.default_home() if home is None else Path(home)
         self.settings = settings.load(self.home) if personal else settings.Settings()
         self._personal = personal
-        self._topics_folder = self.settings.topics if topics is None else topics
+        if (folder := self.settings.topics if topics is None else topics) is not None:
+            self.topics = _load_topics(folder)
         self._load(Path(model) if model is not None else self.settings.model)
 
     def _load(self, folder: Path | None) -> None:
@@ -82,10 +89,8 @@ class Filter:
 
     @cached_property
     def topics(self) -> TopicModel:
-        """Loaded when the first spam is met."""
-        from spamward import topics
-
-        return topics.load(self._topics_folder)
+        """The shipped ones are loaded when the first spam is met."""
+        return _load_topics(None)
 
     @property
     def arch(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse.linalg import lsqr
 
+from spamward.engine.tokens import Indexes
 from spamward.errors import InputError
 from spamward.topics import checks, corpus, terms
 from spamward.topics.corpus import Table
@@ -14,13 +15,15 @@ from spamward.topics.default.neighbours import Dense
 from spamward.topics.method import Progress, Seeds, Settings
 
 _PENALTY = 0.1
+_CERTAINTY = 5  # times the most that seeds can say
 _KEPT_WORDS = 100
 _FEW_TEXTS = 50  # under this, a term of one text alone is worth keeping
 
 
 def fit(
-    texts: Sequence[str], seeds: Seeds, settings: Settings, random_seed: int, progress: Progress
+    texts: Sequence[str], seeds: Seeds, settings: Settings, random_seed: int, progress: Progress, known: Indexes | None = None
 ) -> TermWeights:
+    """`known` gives the topics of the first texts. Only the shipped topics are fitted with any."""
     checks.within(
         settings, neighbours=(1, 100), rounds=(1, 100), terms=(100, 1_000_000), other_below=(0, 1)
     )
@@ -30,6 +33,9 @@ def fit(
     graph = neighbours.link(table.rows, settings["neighbours"], np.random.default_rng(random_seed))
     progress(0.3)
     clues = sorting.clues(pile, seeds, graph)
+    if known is not None:
+        clues.near[: len(known)] = np.eye(len(seeds))[known]
+        clues.own[: len(known)] = _CERTAINTY * clues.near[: len(known)]
     if not clues.own.any() or not table.words:
         raise InputError("none of the seeds occurs in this mail, or its messages share no words")
     shares = sorting.sort(table.rows, graph, clues, settings["rounds"])

@@ -1,4 +1,4 @@
-"""Give a message the topic whose mean seed vector is nearest, by cosine, to its mean word vector."""
+"""Give a message the topic whose mean seed vector has the highest cosine with its own mean."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -21,7 +21,12 @@ _FEW_TEXTS = 50  # under this, a term of one text alone is worth keeping
 
 
 def fit(
-    texts: Sequence[str], seeds: Seeds, settings: Settings, random_seed: int, progress: Progress, known: Indexes | None = None
+    texts: Sequence[str],
+    seeds: Seeds,
+    settings: Settings,
+    random_seed: int,
+    progress: Progress,
+    known: Indexes | None = None,
 ) -> TermWeights:
     """`known` gives the topics of the first texts. Only the shipped topics are fitted with any."""
     checks.within(

@@ -59,7 +59,7 @@ def _posts(archive: Path) -> Iterator[dict[str, str]]:
     """Subject and body alone, without the names of groups."""
     with tarfile.open(archive) as members:
         for member in members:
-            if content := members.isfile() and members.extractfile(member):
+            if content := member.isfile() and members.extractfile(member):
                 head, _, body = _GROUP_NAME.sub(" ", content.read().decode("latin-1")).partition(
                     "\n\n"
                 )

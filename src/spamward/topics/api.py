@@ -1,6 +1,6 @@
 """Fitting as Python programs ask for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from spamward.errors import InputError
@@ -21,7 +21,7 @@ def fit(
     random_seed: int = 0,
 ) -> model.TopicModel:
     """Fit topics on unlabelled mail, given as to `Filter.learn`. `seeds` may name a file."""
-    chosen = checked(seeds) if hasattr(seeds, "items") else read(Path(seeds))
+    chosen = checked(seeds) if isinstance(seeds, Mapping) else read(Path(seeds))
     texts = list(map(model.text_of, inputs.readable(inputs.items(mail), _refuse)))
     return model.fit_texts(texts, chosen, method, settings or {}, random_seed, lambda _: None)
 

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy.sparse import csr_array as Matrix
 
 from spamward.engine.tokens import Indexes
 from spamward.topics import terms
 
-Matrix = sparse.csr_array
 _BATCH = 256
 _WORD_CHARS = 40
 

@@ -16,6 +16,7 @@ _PAIR_MIX = np.uint64(0xD6E8FEB86659FD93)
 _SUBJECT_WEIGHT = 8.0
 _HALF_WEIGHT_AT = 200  # words into a text: footers, and padding against filters, come late
 _PLACE_BITS = 16
+_PLACE_WEIGHTS: NDArray[np.float32]
 _PLACE_WEIGHTS = (2 / (1 + np.arange(1 << 12) / _HALF_WEIGHT_AT)).astype(np.float32)
 _PLACE_WEIGHTS[0] = _SUBJECT_WEIGHT
 
@@ -43,7 +44,9 @@ def cut(texts: Sequence[str]) -> Tokens:
 def _is_wide(text: str, offsets: Indexes) -> NDArray[np.bool_]:
     if not len(offsets):
         return np.zeros(0, bool)
-    return np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")[offsets] > 0xFF
+    points = np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
+    is_wide: NDArray[np.bool_] = points[offsets] > 0xFF
+    return is_wide
 
 
 def of_words(words: Sequence[str]) -> Hashes:
@@ -58,7 +61,8 @@ def places(texts: Sequence[str], tokens: Tokens) -> Indexes:
     breaks = tokens.offsets[:-1] + [text.find("\n") for text in texts]
     before_body = np.searchsorted(tokens.starts, breaks) - 1
     counted = np.arange(len(tokens.hashes)) - np.repeat(before_body, np.diff(tokens.bounds))
-    return np.clip(counted, 0, len(_PLACE_WEIGHTS) - 1)
+    found: Indexes = np.clip(counted, 0, len(_PLACE_WEIGHTS) - 1)
+    return found
 
 
 def weights(where: NDArray[np.integer]) -> NDArray[np.float32]:

@@ -6,7 +6,7 @@ from spamward.topics.default.linear import TermWeights, load
 from spamward.topics.method import Progress, Seeds, Settings
 
 __all__ = ["SETTINGS", "fit", "load"]
-SETTINGS: Settings = {"neighbours": 10, "rounds": 8, "terms": 40_000, "other_below": 0.5}
+SETTINGS: Settings = {"neighbours": 15, "rounds": 8, "terms": 40_000, "other_below": 0.5}
 
 
 def fit(

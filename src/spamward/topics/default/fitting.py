@@ -14,7 +14,7 @@ from spamward.topics.default.linear import TermWeights
 from spamward.topics.default.neighbours import Dense
 from spamward.topics.method import Progress, Seeds, Settings
 
-_PENALTY = 0.1
+_PENALTY = 0.4
 _CERTAINTY = 5  # times the most that seeds can say
 _KEPT_WORDS = 100
 _FEW_TEXTS = 50  # under this, a term of one text alone is worth keeping

@@ -58,9 +58,9 @@ class TermWeights:
         return [words[:count] for words in self.learned]
 
     def save(self) -> Saved:
-        tensors = {"hashes": self.hashes, "rarity": self.rarity, "starts": self.starts}
-        about = {"floor": self.floor, "learned": self.learned}
-        return Saved(about, tensors | {"weights": self.weights.astype(np.float16)})
+        tensors = {name: getattr(self, name) for name in ("hashes", "rarity", "starts")}
+        tensors["weights"] = self.weights.astype(np.float16)
+        return Saved({"floor": self.floor, "learned": self.learned}, tensors)
 
 
 def load(saved: Saved, seeds: Seeds, settings: Settings) -> TermWeights:

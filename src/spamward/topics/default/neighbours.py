@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse import csr_array as Matrix
 
 from spamward.engine.tokens import Indexes
-from spamward.topics.corpus import Matrix
 
 Dense = NDArray[np.floating]
 _VIEWS = (20, 50, 100)  # dimensions: few see the broad subject, and many see the wording
@@ -56,7 +56,7 @@ def _groups(points: Dense, members: Indexes, random: np.random.Generator) -> Ite
         yield members
         return
     centred = points[members] - points[members].mean(axis=0)
-    across = random.standard_normal(points.shape[1], np.float32)
+    across: Dense = random.standard_normal(points.shape[1], np.float32)
     for _ in range(2):
         across = centred.T @ (centred @ across) / len(members)
     for half in np.array_split(members[np.argsort(centred @ across)], 2):

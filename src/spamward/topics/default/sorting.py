@@ -3,23 +3,26 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array as Matrix
 from scipy.special import softmax
 
 from spamward.topics import terms
-from spamward.topics.corpus import Corpus, Matrix
+from spamward.topics.corpus import Corpus
 from spamward.topics.default.neighbours import Dense, spread
 from spamward.topics.matching import Index
 from spamward.topics.method import Seeds
 
-_REACH = 0.7
+_REACH = 0.85
 _TRUST_ROUNDS = 3
 _TRUST_POWER = 1.5
 _FORM_POWER = 3.0
 _HALF_EVIDENCE = 3.0  # about one mention of a rare seed
 _SHARPNESS = 4
+_DOUBT = 2  # times the mean evidence: a text with this much has half a say
 _SMOOTHING = 0.15
-# What a text's own seeds, the seeds near it and its neighbours' topics count for, beside its words.
-_OWN, _NEAR, _PEERS = 3.0, 0.2, 0.3
+# What a text's words, its own seeds, the seeds near it, its neighbours' topics and the topics'
+# sizes count for.
+_WORDS, _OWN, _NEAR, _PEERS, _SIZES = 1.5, 2.0, 0.3, 0.3, 0.25
 
 
 class Clues(NamedTuple):
@@ -72,22 +75,29 @@ def clues(corpus: Corpus, seeds: Seeds, graph: Matrix) -> Clues:
 
 def sort(rows: Matrix, graph: Matrix, found: Clues, rounds: int) -> Dense:
     """Each text's share in each topic. Every round learns the topics' words from the last."""
-    near = _shares(found.near)
-    shares = _shares(near**_SHARPNESS)
+    shares = _shares(_shares(found.near) ** _SHARPNESS)
+    # Texts that no seed comes near teach little, or a campaign of them would confirm any guess.
+    evidence = found.near.sum(axis=1, keepdims=True)
+    doubt = _DOUBT * evidence.mean() + 1e-9
+    say = evidence**2 / (evidence**2 + doubt**2)
+    near = _shares(found.near + evidence.mean() * (shares * say).mean(axis=0))
     fixed = _OWN * found.own + _NEAR * np.log(near + 0.02)
     is_missing = ~found.own.any(axis=0)
     fixed[:, is_missing] = -np.inf
     for _ in range(rounds):
-        peers = _PEERS * np.log(_shares(graph @ shares) + 0.02)
-        shares = softmax(_judged_by_the_rest(rows, shares) + fixed + peers, axis=1)
+        votes = shares * say
+        peers = _PEERS * np.log(_shares(graph @ votes) + 0.02)
+        sizes = _SIZES * np.log(votes.mean(axis=0) + 1e-3)
+        shares = softmax(_WORDS * _judged_by_the_rest(rows, votes) + fixed + peers + sizes, axis=1)
     return shares
 
 
 def _judged_by_the_rest(rows: Matrix, shares: Dense) -> Dense:
     """Naive Bayes with each text left out of its own counts, so that no mistake proves itself."""
     lengths = np.diff(rows.indptr)
-    everywhere = np.maximum(rows.sum(axis=0)[rows.indices] - rows.data, 0)
     counts = rows.T @ shares
+    taught = rows.data * np.repeat(shares.sum(axis=1), lengths)
+    everywhere = np.maximum(counts.sum(axis=1)[rows.indices] - taught, 0)
     sizes = counts.sum(axis=0) / counts.sum() + 1e-9
     verdicts = np.zeros(shares.shape)
     for topic, size in enumerate(sizes):

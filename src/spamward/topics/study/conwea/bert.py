@@ -32,8 +32,8 @@ def _precision(name: str, device: torch.device) -> torch.dtype:
 
 class Bert:
     def __init__(self, name: str, precision: str, device: torch.device) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
             model = transformers.AutoModel.from_pretrained(
                 name,

@@ -38,11 +38,11 @@ def train(
     for epoch in range(1, epochs + 1):
         for batch in np.array_split(random.permutation(taught), math.ceil(len(taught) / size)):
             optimizer.zero_grad()
-            loss = cross_entropy(network([documents[row] for row in batch]), topics[batch])
+            loss = cross_entropy(network([documents[row] for row in batch]), topics[batch.tolist()])
             torch.autograd.backward(loss)
             optimizer.step()
         logits = network.logits([documents[row] for row in held], size)
-        held_loss = cross_entropy(logits, topics[held]).item()
+        held_loss = cross_entropy(logits, topics[held.tolist()]).item()
         progress(1 / epochs)
         if held_loss < best_loss:
             best, best_loss, best_epoch = copy.deepcopy(network.state_dict()), held_loss, epoch

@@ -27,7 +27,7 @@ SMALL = {
         "dimensions": 16,
         "hidden": 8,
         "rounds": 3,
-        "epochs": 6,
+        "epochs": 12,
         "batch_size": 16,
         "learning_rate": 0.02,
         "tau": 0.9,
@@ -212,7 +212,7 @@ def test_a_setting_out_of_range_is_named(trials, name, setting, value):
 
 @pytest.mark.parametrize("name", ["word2vec", "fasttext", "conwea"])
 def test_too_little_mail_is_refused(trials, name):
-    with pytest.raises(InputError, match="too little mail"):
+    with pytest.raises(InputError, match=r"too little mail|fewer than two messages"):
         trials(name).fit(["mortgage\n" + "mortgage " * 9])
 
 

@@ -56,7 +56,7 @@ def _groups(points: Dense, members: Indexes, random: np.random.Generator) -> Ite
         yield members
         return
     centred = points[members] - points[members].mean(axis=0)
-    across: Dense = random.standard_normal(points.shape[1], np.float32)
+    across = random.standard_normal(len(centred[0])).astype(np.float32)
     for _ in range(2):
         across = centred.T @ (centred @ across) / len(members)
     for half in np.array_split(members[np.argsort(centred @ across)], 2):

@@ -35,14 +35,15 @@ def threshold(seeds: Iterable[NDArray[Any]]) -> float:
 
 def centres(vectors: NDArray[Any], tau: float, most: int, random: np.random.Generator) -> Floats:
     """The centres of k-means for the last K before two of them have a cosine of tau or more."""
-    points = vectors.astype(np.float32)
-    found: Floats = points.mean(axis=0, keepdims=True)
+    points = vectors.astype(np.float64)  # in float32, SciPy's k-means can go round for ever
+    found = points.mean(axis=0, keepdims=True)
     for count in range(2, min(most, len(points)) + 1):
         finer, _ = kmeans(points, count, iter=_RESTARTS, check_finite=False, rng=random)
         if len(finer) < count or _pair_cosines(finer).max() >= tau:
             break
         found = finer
-    return found
+    single: Floats = found.astype(np.float32)
+    return single
 
 
 def nearest(vectors: NDArray[Any], senses: Floats) -> list[int]:

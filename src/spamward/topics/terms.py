@@ -66,7 +66,8 @@ def places(texts: Sequence[str], tokens: Tokens) -> Indexes:
 
 
 def weights(where: NDArray[np.integer]) -> NDArray[np.float32]:
-    return _PLACE_WEIGHTS[where]
+    found: NDArray[np.float32] = _PLACE_WEIGHTS.take(where)
+    return found
 
 
 def bags(terms: NDArray[np.integer], where: NDArray[np.integer], bounds: Indexes) -> Bags:

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from spamward.baselines import DESCRIPTION, extra, holds_network, layers, runnin
 from spamward.baselines.network import Network
 from spamward.baselines.recipes import Recipe
 from spamward.baselines.vocabulary import Encoder, Vocabulary
+from spamward.engine import files
 from spamward.errors import ModelError, SpamwardError
 
 with extra.required():
@@ -44,14 +44,7 @@ def write(network: Network, folder: Path) -> None:
         _VOCABULARY: vocabulary,
         DESCRIPTION: orjson.dumps(about, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE),
     }
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in contents.items():
-            (folder / f"{name}.partial").write_bytes(content)
-        for name in contents:
-            os.replace(folder / f"{name}.partial", folder / name)
-    except OSError as error:
-        raise ModelError(f"cannot write the model to {folder}: {error.strerror}") from error
+    files.replace_all(folder, contents)
 
 
 def load(folder: Path) -> Network:

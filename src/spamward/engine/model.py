@@ -1,7 +1,6 @@
 """A trained model, and the folder that holds it: `model.json` and `weights.safetensors`."""
 
 import math
-import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from spamward.engine import features, passages
+from spamward.engine import features, files, passages
 from spamward.engine.features import TABLE_SIZE, Bag, Encoded
 from spamward.engine.tokens import Indexes
 from spamward.errors import ModelError
@@ -121,11 +120,4 @@ def write(model: Model, anchors: Anchors, folder: Path) -> None:
         _WEIGHTS: save(tensors, {"fingerprint": digest}),
         _DESCRIPTION: orjson.dumps(about, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE),
     }
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in contents.items():
-            (folder / f"{name}.partial").write_bytes(content)
-        for name in contents:
-            os.replace(folder / f"{name}.partial", folder / name)
-    except OSError as error:
-        raise ModelError(f"cannot write the model to {folder}: {error.strerror}") from error
+    files.replace_all(folder, contents)

@@ -1,7 +1,6 @@
 """A topic model of any method: fitting it, labelling with it, and the folder that holds it."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +11,7 @@ import orjson
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from spamward.engine import features
+from spamward.engine import features, files
 from spamward.errors import InputError, ModelError
 from spamward.mail import inputs, spacing
 from spamward.mail.inputs import Mail, Read
@@ -75,13 +74,8 @@ class TopicModel:
         about = {"format": FORMAT, "method": self.method, "seeds": self.seeds}
         about |= {"settings": self.settings, "fitted": learned}
         whole = {name: np.ascontiguousarray(value) for name, value in tensors.items()}
-        partial = Path(folder, f"{_FILE}.partial")
-        try:
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(save(whole, {"about": orjson.dumps(about).decode()}))
-            os.replace(partial, Path(folder, _FILE))
-        except OSError as error:
-            raise ModelError(f"cannot write the topics to {folder}: {error.strerror}") from error
+        content = save(whole, {"about": orjson.dumps(about).decode()})
+        files.replace_all(Path(folder), {_FILE: content})
 
 
 def text_of(read: Read) -> str:

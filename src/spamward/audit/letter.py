@@ -24,7 +24,7 @@ class Draft(NamedTuple):
     subject: str
     parts: tuple[Part, ...]
 
-    def append(self, text: str) -> "Draft":
+    def append(self, text: str) -> Draft:
         """End the message, in each of its forms, with a paragraph."""
         lines = text if "\n" in text else _wrapped(text)
 
@@ -44,7 +44,7 @@ class Draft(NamedTuple):
             )
         )
 
-    def as_html(self) -> "Draft":
+    def as_html(self) -> Draft:
         """The same to a reader, with HTML in place of plain text if there is no HTML yet."""
         if any(part.is_html for part in self.parts):
             return self
@@ -55,7 +55,7 @@ class Draft(NamedTuple):
 
         return self.with_parts(page)
 
-    def with_parts(self, change: Callable[[Part], Part]) -> "Draft":
+    def with_parts(self, change: Callable[[Part], Part]) -> Draft:
         return self._replace(parts=tuple(map(change, self.parts)))
 
 
@@ -92,7 +92,8 @@ class Letter:
 
     def write(self, draft: Draft) -> bytes:
         """The message as `draft` has it. What the draft left alone keeps its bytes."""
-        pieces, done = [], 0
+        pieces: list[bytes] = []
+        done = 0
         for span, old, new in zip(self._spans, self.draft.parts, draft.parts, strict=True):
             if new != old:
                 pieces += self.raw[done : span.start], parts.write(new, span.start == 0)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spamward import __version__
-from spamward.cli import audit_arguments, serve_arguments, train_arguments
+from spamward.cli import audit_arguments, generate_arguments, imap_arguments, serve_arguments, topics_arguments, train_arguments
 
 _PATHS = (
     "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
@@ -50,22 +50,30 @@ def parser() -> argparse.ArgumentParser:
     train = command("train", "make a model from your mail alone", "--spam junk --ham inbox --out m")
     check = command("eval", "measure the filter on sorted mail", "--spam junk --ham inbox")
     audit = command("audit", "find where a filter breaks under attack", "--spam junk --ham inbox")
-    status = command("status", "show the model, settings and corrections in use", "--json")
-    serve = command("serve", "answer mail servers and browsers", "--spamd 783 --http 8025")
+    generate = command("generate", generate_arguments.PURPOSE, generate_arguments.EXAMPLE)
+    topics = command("topics", "sort spam by topic, from seed words", "report junk")
+    topics_arguments.add_actions(topics, _Command, _PATHS)
+    serve = command("serve", "serve spamd, a milter, HTTP and a web page", "--spamd 783 --http 8025")
     serve_arguments.add_arguments(serve)
+    imap = command("imap", "move an IMAP account's spam to Junk", "imap.example.org --user me")
+    imap_arguments.add_arguments(imap)
+    status = command("status", "show the model, settings and corrections in use", "--json")
 
     for each in (learn, train, check, audit):
         each.add_argument("paths", nargs="*", metavar="PATH", help=_SORTED_PATHS)
         _add_paths(each, "--spam", "unwanted mail")
         _add_paths(each, "--ham", "wanted mail")
     audit_arguments.add_arguments(audit)
+    generate_arguments.add_arguments(generate)
     _add_paths(learn, "--sent", "mail that you wrote; its recipients become trusted")
     _add_paths(learn, "--forget", "mail to unlearn")
     train.add_argument("--out", required=True, metavar="DIR", help="where to write the model")
     train_arguments.add(train)
 
-    for each in (scan, pipe, learn, check, status):
+    for each in (scan, pipe, learn, check, imap, status):
         each.add_argument("--model", metavar="DIR", help="a model made by train")
+    for each in (scan, pipe):
+        each.add_argument("--topics", metavar="DIR", help="topics made by `topics fit`")
     for each in (scan, check):
         each.add_argument(
             "--bare", action="store_true", help="ignore your settings and corrections"

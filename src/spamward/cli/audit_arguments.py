@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 
+from spamward.cli.values import finite, seconds, whole_number
+
 _TARGETS = (
     "a filter to audit, by default your own: spamward, a model folder, python:MODULE:NAME, "
     "hf:NAME, bogofilter[:DIR], spamd:ADDR or rspamd:URL; repeat it to compare several"
@@ -12,8 +14,8 @@ def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument_group("filters").add_argument
     add("--target", "--model", action="append", default=[], metavar="FILTER", help=_TARGETS)
     add("--surrogate", metavar="FILTER", help="rank words with this filter, not with the target")
-    add("--threshold", type=_finite, metavar="SCORE", help="where the targets' spam verdict starts")
-    add("--timeout", type=_seconds, default=30.0, metavar="S", help="for one answer (default: 30)")
+    add("--threshold", type=finite, metavar="SCORE", help="where the targets' spam verdict starts")
+    add("--timeout", type=seconds, default=30.0, metavar="S", help="for one answer (default: 30)")
 
     add = command.add_argument_group("attacks").add_argument
     add("--list", action="store_true", help="list the attacks, and stop")
@@ -60,7 +62,12 @@ def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument_group("the run").add_argument
     add("--sample", type=_size, default=1000, metavar="N", help="or `all` (default: 1000 messages)")
     add("--seed", type=int, default=0, metavar="N", help="(default: 0)")
-    add("--budget", type=_count, metavar="N", help="the most queries to send to each filter")
+    add(
+        "--budget",
+        type=whole_number(1),
+        metavar="N",
+        help="the most queries to send to each filter",
+    )
     add("--cache", metavar="FILE", help="keep scores here, so that the same command resumes")
 
     add = command.add_argument_group("the report").add_argument
@@ -81,23 +88,8 @@ def _names(text: str) -> list[str]:
     raise ArgumentTypeError("expected names with commas between them")
 
 
-def _finite(text: str) -> float:
-    try:
-        if abs(number := float(text)) < float("inf"):
-            return number
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"{text!r} is not a number")
-
-
-def _seconds(text: str) -> float:
-    if not 0 < (seconds := _finite(text)) <= 86_400:
-        raise ArgumentTypeError("must be above 0 and at most 86400")
-    return seconds
-
-
 def _percent(text: str) -> float:
-    if not 0 < (number := _finite(text.removesuffix("%"))) <= 100:
+    if not 0 < (number := finite(text.removesuffix("%"))) <= 100:
         raise ArgumentTypeError("must be a percentage above 0 and up to 100")
     return number
 
@@ -109,11 +101,5 @@ def _whole_percent(text: str) -> float:
     return number
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise ArgumentTypeError("must be a whole number, 1 or more")
-    return int(text)
-
-
 def _size(text: str) -> int | None:
-    return None if text == "all" else _count(text)
+    return None if text == "all" else whole_number(1)(text)

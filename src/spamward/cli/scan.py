@@ -5,7 +5,7 @@ from collections import Counter
 
 from spamward.cli import mailboxes, terminal
 from spamward.cli.terminal import fitted, styled
-from spamward.engine.verdict import Result
+from spamward.engine.verdict import Result, as_record
 from spamward.errors import InputError
 from spamward.filter import Filter
 
@@ -15,7 +15,9 @@ _INDENT = 16
 def run(options: Namespace) -> int:
     items = mailboxes.named(options)
     counts: Counter[str] = Counter()
-    for results in Filter(options.model, personal=not options.bare).scan_batches(items):
+    for results in Filter(
+        options.model, personal=not options.bare, topics=options.topics
+    ).scan_batches(items):
         if options.json:
             terminal.print_json(map(_record, results))
         elif rows := [_rows(result) for result in results if not result.error]:
@@ -36,18 +38,7 @@ def run(options: Namespace) -> int:
 
 
 def _record(result: Result) -> dict[str, object]:
-    record: dict[str, object] = {
-        "source": terminal.json_text(result.source),
-        "subject": result.subject,
-        "sender": result.sender,
-        "verdict": result.verdict,
-        "score": result.score,
-        "topic": result.topic,
-        "reasons": [
-            {"text": text, "quote": quote, "weight": weight}
-            for text, quote, weight in result.reasons
-        ],
-    }
+    record = {"source": terminal.json_text(result.source), **as_record(result)}
     if result.error:
         record["error"] = terminal.json_text(result.error)
     return record
@@ -60,6 +51,8 @@ def _rows(result: Result) -> str:
     lines = [f"{verdict}  {result.score:.3f}  {subject}"]
     origin = f"{result.sender}  {result.source}" if result.sender else result.source
     lines.append(margin + styled(fitted(origin, _INDENT), "dim"))
+    if result.topic:
+        lines.append(margin + fitted(f"topic: {result.topic}", _INDENT))
     lines += [
         margin + fitted(f"{each.weight:+.1f}  {each.text}", _INDENT) for each in result.reasons
     ]

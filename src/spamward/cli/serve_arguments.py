@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 
-from spamward.cli.audit_arguments import _count, _finite, _seconds
+from spamward.cli.values import finite, seconds, whole_number
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add(
         "--reject",
         nargs="?",
-        type=_finite,
+        type=finite,
         const=5.0,
         metavar="POINTS",
         help="refuse spam, or only spam with this many points (default: tag it and deliver it)",
@@ -49,11 +49,11 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--verbose", action="store_true", help="log a line for each message")
 
     add = command.add_argument_group("limits").add_argument
-    add("--workers", type=_count, metavar="N", help="(default: one for each core)")
-    add("--timeout", type=_seconds, default=30.0, metavar="S", help="for a request (default: 30)")
+    add("--workers", type=whole_number(1), metavar="N", help="(default: one for each core)")
+    add("--timeout", type=seconds, default=30.0, metavar="S", help="for a request (default: 30)")
     add(
         "--max-size",
-        type=_finite,
+        type=finite,
         default=64,
         metavar="MIB",
         help="larger mail is passed on unscanned (default and most: 64)",

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from spamward.engine import features, passages
 from spamward.engine.evidence import FACT_WORDING, Evidence
 from spamward.engine.features import FACTS, HEADING, PROSE, Bag, Encoded
-from spamward.engine.model import UNIT, Model
+from spamward.engine.model import Model
 from spamward.engine.tokens import Indexes, Tokens
 from spamward.engine.verdict import Reason
 
 MOST_REASONS = 4
 _QUOTE_CHARS = 80
+_NEAR_MISS = 1.0  # a worst passage this far short of `spam` still makes its message `unsure`
 
 
 class _Top(NamedTuple):
@@ -31,8 +32,8 @@ def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[li
     """The log-odds of each message, and the reasons that lean the same way."""
     data, tokens = features.encode(batch)
     bag = features.bag(data)
-    values = model.weights.take(bag.buckets)
-    log_odds = bag.sum_by_message(values) * UNIT + model.bias
+    values = model.weigh(data, bag)
+    log_odds = bag.sum_by_message(values) + model.bias
     reasons = _word(_largest(data, bag, values, log_odds), batch, data, tokens)
 
     rows = passages.long_rows(data)
@@ -40,9 +41,9 @@ def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[li
     if len(rows):
         cut, starts = passages.worst(data, bag, values, rows)
         bag = features.bag(cut)
-        values = model.weights.take(bag.buckets)
-        alone = bag.sum_by_message(values) * UNIT + model.bias - model.passage_penalty
-        decides = alone >= model.spam_log_odds
+        values = model.weigh(cut, bag)
+        alone = bag.sum_by_message(values) + model.bias - model.passage_penalty
+        decides = alone >= np.maximum(model.spam_log_odds - _NEAR_MISS, log_odds[rows])
         if decides.any():
             top = _largest(cut, bag, values, alone)
             skipped = starts - data.bounds[PROSE * data.size + rows]
@@ -55,7 +56,7 @@ def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[li
 
 
 def _largest(
-    data: Encoded, bag: Bag, values: NDArray[np.int16], log_odds: NDArray[np.float64]
+    data: Encoded, bag: Bag, values: NDArray[np.float32], log_odds: NDArray[np.float64]
 ) -> _Top:
     direction = np.where(log_odds >= 0, 1.0, -1.0)
     pushes = bag.spread(direction)
@@ -83,7 +84,7 @@ def _largest(
         fields[order],
         (places >> 1) - data.bounds[segments[order]],
         places & 1,
-        pushes[picks[order]] * direction[rows[order]] * UNIT,
+        pushes[picks[order]] * direction[rows[order]],
     )
 
 

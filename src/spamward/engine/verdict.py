@@ -44,14 +44,41 @@ def unread(source: str, error: str) -> Result:
     return Result(source, "", "", "unsure", 0.5, 0.0, [], error=error)
 
 
+def said(result: Result) -> str:
+    return "unscanned" if result.error else result.verdict
+
+
+def symbol(result: Result) -> str:
+    """The verdict as the name of a SpamAssassin rule or an rspamd symbol."""
+    return f"SPAMWARD_{said(result).upper()}"
+
+
+def shown_points(result: Result) -> float:
+    """To one decimal, rounded down, so that mail short of `spam` never shows 5.0."""
+    return math.floor(max(-99.0, min(result.points, 99.0)) * 10) / 10
+
+
+def as_record(result: Result) -> dict[str, object]:
+    record: dict[str, object] = {
+        "subject": result.subject,
+        "sender": result.sender,
+        "verdict": result.verdict,
+        "score": result.score,
+        "topic": result.topic,
+        "reasons": [
+            {"text": text, "quote": quote, "weight": weight}
+            for text, quote, weight in result.reasons
+        ],
+    }
+    return record | {"error": result.error} if result.error else record
+
+
 def as_headers(result: Result) -> list[tuple[str, str]]:
     """Headers in SpamAssassin's forms. Only X-Spam-Report holds words of the message."""
-    verdict = "unscanned" if result.error else result.verdict
-    # Rounded down, so that mail short of `spam` never shows 5.0.
-    points = math.floor(max(-99.0, min(result.points, 99.0)) * 10) / 10
+    verdict, points = said(result), shown_points(result)
     status = (
         f"{'Yes' if verdict == 'spam' else 'No'}, score={points:.1f} required={REQUIRED_POINTS} "
-        f"tests=SPAMWARD_{verdict.upper()} autolearn=no version={__version__}"
+        f"tests={symbol(result)} autolearn=no version={__version__}"
     )
     fields = [("X-Spam-Flag", "YES")] if verdict == "spam" else []
     fields += [("X-Spam-Status", status), ("X-Spam-Verdict", verdict)]
@@ -59,6 +86,8 @@ def as_headers(result: Result) -> list[tuple[str, str]]:
         return fields
     fields.append(("X-Spam-Level", "*" * min(int(points), 50)))
     fields.append(("X-Spam-Probability", f"{result.score:.4f}"))
+    if result.topic:
+        fields.append(("X-Spam-Topic", result.topic))
     if report := "; ".join(f"{reason.weight:+.1f} {reason.text}" for reason in result.reasons):
         fields.append(("X-Spam-Report", report))
     return fields

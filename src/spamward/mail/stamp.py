@@ -19,7 +19,7 @@ def stamp(raw: bytes, fields: Iterable[tuple[str, str]]) -> list[bytes | memoryv
     start = header_start(raw)
     first_break = raw.find(b"\n", start)
     ending = "\r\n" if first_break > 0 and raw[first_break - 1] == ord("\r") else "\n"
-    added = "".join(_fold(name, value, ending) for name, value in fields).encode("ascii")
+    added = "".join(fold(name, value, ending) for name, value in fields).encode("ascii")
     # A message that opens with white space would otherwise continue the last added header.
     leading = _LEADING_CONTINUATION.match(raw, start)
     start = leading.end() if leading else start
@@ -32,7 +32,13 @@ def stamp(raw: bytes, fields: Iterable[tuple[str, str]]) -> list[bytes | memoryv
     return [view[:start], added, _VERDICT.sub(b"", raw[start:end]), view[end:]]
 
 
-def _fold(name: str, value: str, ending: str) -> str:
+def is_verdict(name: bytes) -> bool:
+    """Whether a header of this name is one that `stamp` drops."""
+    return bool(_VERDICT.fullmatch(name + b":"))
+
+
+def fold(name: str, value: str, ending: str) -> str:
+    """A whole header in ASCII, on lines that `ending` ends."""
     lines = [f"{name}:"]
     value = " ".join(value.split())
     if not (value.isascii() and value.isprintable()) or "=?" in value:

@@ -22,7 +22,7 @@ from spamward.errors import SpamwardError
 from spamward.filter import Filter
 
 USERS_FOLDER = "users"
-_USERS_HELD = 8  # each holds a copy of the weights
+_USERS_HELD = 8  # each holds a table of changes
 _PATIENCE_SECONDS = 5.0  # for a new filter, after which mail is judged by the one before
 _RETRY_SECONDS = 30.0
 _CLOCK_TICK = 0.02  # two writes closer than this may leave the same time on a file
@@ -38,7 +38,7 @@ class _LayeredStore(Store):
         self._beneath = beneath
 
     def _key(self, key: str) -> str:
-        return f"{key} {zlib.crc32(self._beneath.weights.data)}"
+        return f"{key} {zlib.crc32(self._beneath.tables[-1].data)}"
 
     def cached_fit(self, key: str) -> tuple[bytes, bytes] | None:
         return super().cached_fit(self._key(key))
@@ -122,7 +122,9 @@ class Filters:
     def _site_files(self, own: settings.Settings) -> list[str]:
         folder = self._folder or own.model or model.SHIPPED
         files = self._home / settings.SETTINGS_FILE, self._home / settings.CORRECTIONS_FILE
-        return [*map(str, files), str(folder / "model.json"), str(folder / "weights.safetensors")]
+        stored = [folder / "model.json", folder / "weights.safetensors"]
+        stored += [own.topics / "topics.safetensors"] if own.topics else []
+        return list(map(str, (*files, *stored)))
 
     def _site_stamps(self) -> list[_Stamp]:
         return [_stamp(path) for path in self._watched]
@@ -163,7 +165,9 @@ class Filters:
             layered.reload()
             return layered
         self._watched = self._site_files(settings.load(self._home))
-        return Filter(self._folder, home=self._home)
+        loaded = Filter(self._folder, home=self._home)
+        loaded.topics.label_texts(["\n"])  # now, so that no message waits for them
+        return loaded
 
 
 def _is_fresh(held: _Held, stamps: object) -> bool:

@@ -4,6 +4,7 @@ from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import NamedTuple
 
+from spamward.engine.verdict import Result
 from spamward.mail import limits
 
 
@@ -18,3 +19,6 @@ class Options(NamedTuple):
     message_bytes: int = limits.MESSAGE_BYTES
     timeout: float = 30.0  # seconds for a request to arrive, and for its answer to be taken
     logs_verdicts: bool = False
+
+    def rejects(self, result: Result) -> bool:
+        return self.rejects_at is not None and result.points >= self.rejects_at

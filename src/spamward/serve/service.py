@@ -1,15 +1,4 @@
-"""What a protocol asks of its worker: verdicts, corrections, limits and counters.
-
-A protocol is a module with one function, which each worker calls once in its event loop:
-
-    async def start(listener: socket.socket, service: Service) -> Stop
-
-`listener` is bound, listening, and shared with the other workers. `Stop` is a coroutine function
-that stops accepting, answers the requests in hand, and returns. The supervisor imports the module
-before it forks, so an import may raise SpamwardError to refuse the start.
-
-In a test, `Service(Options())` needs no supervisor.
-"""
+"""What a protocol asks of its worker: verdicts, corrections, limits and counters."""
 
 import asyncio
 import logging
@@ -30,8 +19,6 @@ from spamward.serve.counters import Counters
 from spamward.serve.filters import Filters
 from spamward.serve.options import Options
 
-Stop = Callable[[], Awaitable[None]]
-_T = TypeVar("_T")
 LARGE_BYTES = 256 << 10  # a message above this is judged in a thread, so that others go on
 _log = logging.getLogger(__name__)
 
@@ -96,10 +83,6 @@ class Service:
         """The user's filter as it is now, for work beyond a verdict. Do not teach or change it."""
         return await self._filters.get(user)
 
-    async def in_thread(self, work: Callable[..., _T], *arguments: Any) -> _T:
-        """Run slow work beside the loop."""
-        return await asyncio.to_thread(work, *arguments)
-
     def admits(self, peer: object) -> bool:
         """Whether a socket's `peername` is on this host or in the allow list."""
         if not isinstance(peer, tuple) or peer[0] == "127.0.0.1":
@@ -135,7 +118,7 @@ class Service:
 
     def _answer(self, request: _Request, result: Result) -> None:
         seconds = time.monotonic() - request.since
-        said = "unscanned" if result.error else result.verdict
+        said = verdict.said(result)
         self.counters.add("messages", request.protocol, said)
         self.counters.add_duration(seconds)
         if result.error or self.options.logs_verdicts:
@@ -143,8 +126,8 @@ class Service:
             _log.info("%s: %s, %.1f points, %d bytes, %.1f ms", *facts)
         try:
             request.reply(result)
-        except Exception:  # the rest of the batch is still owed its answers
-            _log.exception("%s: could not answer", request.protocol)
+        except Exception as error:  # the rest of the batch is still owed its answers
+            _log.error("%s: could not answer: %s", request.protocol, type(error).__name__)
 
 
 def _results(current: Filter, batch: list[_Request]) -> list[Result]:
@@ -153,7 +136,7 @@ def _results(current: Filter, batch: list[_Request]) -> list[Result]:
     except BaseException as error:  # a panic in a compiled library is no Exception
         if len(batch) > 1:
             return [_results(current, [request])[0] for request in batch]
-        _log.exception("could not judge a message")
+        _log.error("could not judge a message: %s", type(error).__name__)  # its text may be mail
         return [verdict.unread("", f"could not be judged ({type(error).__name__})")]
 
 

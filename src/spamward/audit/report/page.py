@@ -1,20 +1,12 @@
-"""A report as one HTML page, with no script, no link out and no outside asset."""
+"""A report as one HTML page."""
 
 import math
-from pathlib import Path
 
-from spamward import __version__
+from spamward import pages
 from spamward.audit.report import curves, examples, tables, wording
-from spamward.audit.report.markup import Markup, joined, tag
 from spamward.audit.report.wording import percent
 from spamward.audit.results import Report, Trial
-
-_HEAD = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Spam filter audit</title>
-"""
+from spamward.pages.markup import Markup, joined, tag
 
 
 def as_html(report: Report) -> str:
@@ -24,23 +16,7 @@ def as_html(report: Report) -> str:
 
     names = sorted(report.targets, key=weakness)
     about = f"{wording.mail(report)} · " * bool(report.drawn_from) + f"seed {report.plan.seed}"
-    sections = _sections(report, names)
-    body = tag(
-        "main",
-        tag(
-            "header",
-            tag("h1", "Spam filter audit"),
-            tag("p", f"{about} · spamward {__version__}"),
-            tag("nav", *(tag("a", title, href=f"#s{at}") for at, title in enumerate(sections))),
-        ),
-        *(tag("p.note", note) for note in report.notes),
-        *(
-            tag("section", tag("h2", title), content, id=f"s{at}")
-            for at, (title, content) in enumerate(sections.items())
-        ),
-    )
-    style = Path(__file__).with_name("page.css").read_text("utf-8")
-    return f"{_HEAD}<style>\n{style}</style></head>\n<body>{body}</body></html>\n"
+    return pages.page("Spam filter audit", about, report.notes, _sections(report, names))
 
 
 def _sections(report: Report, names: list[str]) -> dict[str, Markup]:

@@ -1,9 +1,9 @@
 """The page's heat map, its table of scorers and its tables of every result."""
 
 from spamward.audit.report import wording
-from spamward.audit.report.markup import Markup, table, tag
 from spamward.audit.report.wording import interval, percent
 from spamward.audit.results import CLEAN, Rate, Report, Trial
+from spamward.pages.markup import Markup, table, tag
 
 _SHADES = 1, 3, 10, 25, 50  # percent wrong, from which each shade of page.css starts
 
@@ -57,7 +57,7 @@ def scorers(report: Report, names: list[str]) -> Markup:
                 tag("td.words", cost.ranked_by),
                 *(tag("td", f"{count:,}") for count in (cost.queries, cost.sent, cost.errors)),
                 tag("td", f"{cost.seconds:.1f}"),
-                tag("td", percent(worst and worst.accuracy)),
+                tag("td", percent(worst.accuracy if worst else None)),
                 tag("td.words", worst.setting.attack + where if worst else ""),
             ]
         )

@@ -23,7 +23,10 @@ def attack_one(
 ) -> Iterator[tuple[Attack, bytes, str]]:
     """Each attack that changes the message, with the result and an excerpt of it."""
     letter, *others = letters = [Letter(each) for each in (read, *lenders)]
-    corpus, plan = Corpus(letters, {w: w for each in letters for w in each.words}, 0), Plan(scope="message")
+    corpus, plan = (
+        Corpus(letters, {w: w for each in letters for w in each.words}, 0),
+        Plan(scope="message"),
+    )
     weights = spam_weights(Oracle(Own(spam_filter), "", Cache(), None), corpus, lambda _: None)
     ranking = Ranking(corpus, weights, Borrowed(others), plan.scope)
     for attack in ATTACKS.values():

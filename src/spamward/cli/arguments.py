@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from spamward import __version__
-from spamward.cli import audit_arguments, generate_arguments, imap_arguments, serve_arguments, topics_arguments, train_arguments
+from spamward.cli import (
+    audit_arguments,
+    generate_arguments,
+    imap_arguments,
+    serve_arguments,
+    topics_arguments,
+    train_arguments,
+)
 
 _PATHS = (
     "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
@@ -53,7 +60,9 @@ def parser() -> argparse.ArgumentParser:
     generate = command("generate", generate_arguments.PURPOSE, generate_arguments.EXAMPLE)
     topics = command("topics", "sort spam by topic, from seed words", "report junk")
     topics_arguments.add_actions(topics, _Command, _PATHS)
-    serve = command("serve", "serve spamd, a milter, HTTP and a web page", "--spamd 783 --http 8025")
+    serve = command(
+        "serve", "serve spamd, a milter, HTTP and a web page", "--spamd 783 --http 8025"
+    )
     serve_arguments.add_arguments(serve)
     imap = command("imap", "move an IMAP account's spam to Junk", "imap.example.org --user me")
     imap_arguments.add_arguments(imap)

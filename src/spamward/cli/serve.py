@@ -44,7 +44,9 @@ def _kind(name: str, listener: socket.socket, options: Options) -> Callable[[Poo
     guard = options.token if name == "http" else options.allow
     if not guard and not addresses.is_local(listener):
         need = "a token, in --token-file or $SPAMWARD_TOKEN" if name == "http" else "--allow"
-        raise InputError(f"{name} at {addresses.shown(listener)} is open to others, and needs {need}")
+        raise InputError(
+            f"{name} at {addresses.shown(listener)} is open to others, and needs {need}"
+        )
     if name != "http":
         return Spamd if name == "spamd" else Milter
     from spamward.serve.web import Http

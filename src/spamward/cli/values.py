@@ -26,5 +26,3 @@ def seconds(text: str) -> float:
     if not 0 < (number := finite(text)) <= 86_400:
         raise ArgumentTypeError("must be above 0 and at most 86400")
     return number
-
-

@@ -26,7 +26,9 @@ class Pool:
 
     async def accept(self, listener: socket.socket, kind: Callable[[Pool], Connection]) -> None:
         loop = asyncio.get_running_loop()
-        self._servers.append(await loop.create_server(lambda: kind(self), sock=listener, backlog=1024))
+        self._servers.append(
+            await loop.create_server(lambda: kind(self), sock=listener, backlog=1024)
+        )
 
     async def run(self) -> None:
         """Enforce the deadlines until `stop` has been called and the mail in hand is finished."""

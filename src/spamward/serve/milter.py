@@ -128,7 +128,9 @@ class Milter(Connection):
         edits = []
         if self._actions & _CHANGE_HEADERS:
             for name, count in self._forged.items():  # last first, so that none is renumbered
-                edits += [_packet(b"m", b"%s%s\0\0" % (n.to_bytes(4), name)) for n in range(count, 0, -1)]
+                edits += [
+                    _packet(b"m", b"%s%s\0\0" % (n.to_bytes(4), name)) for n in range(count, 0, -1)
+                ]
         if self._actions & _ADD_HEADERS:
             for field, value in reversed(verdict.as_headers(result)):
                 folded = stamp.fold(field, value, "\n").partition(":")[2].strip()

@@ -3,11 +3,11 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from ipaddress import IPv6Address, ip_address
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from spamward.engine import features, verdict
 from spamward.engine.verdict import Result
@@ -42,7 +42,7 @@ class Service:
         self._tasks: set[asyncio.Task[None]] = set()
         self._large, self._teacher = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
-    def judge(self, raw: bytes, user: str | None, protocol: str) -> "asyncio.Future[Result]":
+    def judge(self, raw: bytes, user: str | None, protocol: str) -> asyncio.Future[Result]:
         """The verdict that `scan` gives, counted under `protocol`.
 
         It never fails: a message that cannot be judged has a Result with an `error`. All that is
@@ -140,7 +140,7 @@ def _results(current: Filter, batch: list[_Request]) -> list[Result]:
         return [verdict.unread("", f"could not be judged ({type(error).__name__})")]
 
 
-def _resolve(future: "asyncio.Future[Result]", result: Result) -> None:
+def _resolve(future: asyncio.Future[Result], result: Result) -> None:
     if not future.cancelled():
         future.set_result(result)
 

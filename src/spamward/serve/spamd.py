@@ -136,7 +136,9 @@ class Spamd(Connection):
 
     async def _tell(self, raw: bytes, user: str | None) -> None:
         """`remote` asks for a report to others, which spamward never makes."""
-        sets, removes = ("local" in self._fields.get(name, "").lower() for name in ("set", "remove"))
+        sets, removes = (
+            "local" in self._fields.get(name, "").lower() for name in ("set", "remove")
+        )
         label = _LABELS.get(self._fields.get("message-class", "").lower()) if sets else None
         if sets and (removes or not label):
             self._refuse(_BAD_PROTOCOL, "Bad header line: (Set needs a class, and no Remove)")
@@ -145,7 +147,9 @@ class Spamd(Connection):
             outcome = await self.service.learn(raw, label, user) if sets or removes else "known"
         except SpamwardError as error:
             is_own = isinstance(error, InputError)
-            self._send(_error(_UNAVAILABLE, str(error) if is_own else "Corrections are unavailable"))
+            self._send(
+                _error(_UNAVAILABLE, str(error) if is_own else "Corrections are unavailable")
+            )
             return
         did = f"Did{'Set' if sets else 'Remove'}: local\r\n" * (outcome not in ("known", "unknown"))
         self._send(f"SPAMD/1.1 0 EX_OK\r\n{did}\r\n\r\n".encode())

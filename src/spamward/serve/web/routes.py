@@ -58,7 +58,10 @@ async def _metrics(call: Call) -> web.Response:
     lines += [f"# HELP {metric} From a whole message to its verdict.", f"# TYPE {metric} histogram"]
     for limit, count in zip([*SECONDS[:-1], "+Inf"], counts, strict=True):
         lines.append(f'{metric}_bucket{{le="{limit}"}} {count:.0f}')
-    lines += [f"{metric}_sum {counters.total('judging_seconds')}", f"{metric}_count {counts[-1]:.0f}"]
+    lines += [
+        f"{metric}_sum {counters.total('judging_seconds')}",
+        f"{metric}_count {counts[-1]:.0f}",
+    ]
     return as_text("\n".join([*lines, ""]).encode(), "text/plain; version=0.0.4")
 
 

@@ -36,7 +36,9 @@ async def check(call: Call) -> web.Response:
 
 async def learn(call: Call) -> web.Response:
     is_spam = call.request.path == "/learnspam"
-    outcome = await call.service.learn(call.required_body(), "spam" if is_spam else "ham", call.user)
+    outcome = await call.service.learn(
+        call.required_body(), "spam" if is_spam else "ham", call.user
+    )
     if outcome == "known":
         return as_json({"error": "the message has been already learned as this class"}, 208)
     return as_json({"success": True})

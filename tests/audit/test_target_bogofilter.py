@@ -4,7 +4,7 @@ import math
 import subprocess
 
 import pytest
-from peer_servers import program
+from daemons import program
 
 from spamward import InputError
 from spamward.audit.targets import bogofilter, open_target

@@ -8,6 +8,7 @@ from random import Random
 
 import peer_servers
 import pytest
+from daemons import private_folder, program
 
 from spamward import InputError
 from spamward.audit.targets import open_target
@@ -24,18 +25,18 @@ def mail(word, seed=0):
 
 
 def rspamc(port, raw):
-    command = [peer_servers.program("rspamc"), "-h", f"127.0.0.1:{port}", "--json", "--pass-all"]
+    command = [program("rspamc"), "-h", f"127.0.0.1:{port}", "--json", "--pass-all"]
     return json.loads(subprocess.run(command, input=raw, capture_output=True).stdout)["score"]
 
 
 def stored(folder):
-    command = [peer_servers.program("redis-cli"), "-s", folder / "redis", "dbsize"]
+    command = [program("redis-cli"), "-s", folder / "redis", "dbsize"]
     return int(subprocess.run(command, capture_output=True).stdout)
 
 
 @pytest.fixture(scope="module")
 def daemon():
-    with peer_servers.private_folder() as folder, peer_servers.rspamd(folder, _AUTOLEARN) as ports:
+    with private_folder() as folder, peer_servers.rspamd(folder, _AUTOLEARN) as ports:
         yield folder, *ports
 
 
@@ -69,7 +70,7 @@ def test_an_autolearn_block_learns_nothing(daemon):
 
 def test_the_controller_learns_nothing_under_the_older_setting():
     with (
-        peer_servers.private_folder() as folder,
+        private_folder() as folder,
         peer_servers.rspamd(folder, "autolearn = [-5, 15];") as (scanner, controller),
     ):
         open_target(f"rspamd:127.0.0.1:{scanner}")

@@ -7,6 +7,7 @@ import time
 
 import peer_servers
 import pytest
+from daemons import private_folder, program
 
 from spamward import InputError
 from spamward.audit.targets import open_target
@@ -23,12 +24,12 @@ _CHECKED = b"X-Spam-Checker-Version: SpamAssassin 4.0.1\nX-Spam-Status: No, "
 @pytest.fixture(scope="module")
 def daemon():
     users = {"learner": "bayes_auto_learn 1\n", "strict": "required_score 2.5\n"}
-    with peer_servers.private_folder() as folder, peer_servers.spamd(folder, users) as port:
+    with private_folder() as folder, peer_servers.spamd(folder, users) as port:
         yield folder, port
 
 
 def spamc(folder, user, raw):
-    command = [peer_servers.program("spamc"), "-F", "/dev/null", "-U", folder / "socket", "-c"]
+    command = [program("spamc"), "-F", "/dev/null", "-U", folder / "socket", "-c"]
     reply = subprocess.run([*command, "-u", user], input=raw, capture_output=True).stdout
     return float(reply.split(b"/")[0])
 

@@ -28,7 +28,7 @@ class _Listing(NamedTuple):
     validity: int
     entries: dict[int, Entry]  # by UID
 
-    def keys(self) -> set[str]:
+    def held(self) -> set[str]:
         return {entry.key for entry in self.entries.values()}
 
 
@@ -87,7 +87,7 @@ class Sorter:
         for entry, source in self._ledger.pending():
             fate: Fate = "moved" if source.folder == INBOX else "kept"
             target = account.junk if fate == "moved" else INBOX
-            is_there = entry.key in self._list(target).keys()
+            is_there = entry.key in self._list(target).held()
             if account.open(source.folder, True) != source.validity:
                 fate = fate if is_there else "kept" if fate == "moved" else "moved"
             elif account.search("UID", source.uid):
@@ -131,7 +131,7 @@ class Sorter:
     ) -> Iterator[tuple[Entry, Fate, bytes | None]]:
         """Each message that is not where it was, its new fate, and itself if it is a lesson."""
         ledger, account = self._ledger, self._account
-        in_inbox, in_junk = inbox.keys(), junk.keys()
+        in_inbox, in_junk = inbox.held(), junk.held()
         unsettled = {entry.key for entry, _ in ledger.pending()}
         self._reopen(junk)
         for uid, entry in junk.entries.items():
@@ -162,7 +162,7 @@ class Sorter:
         yield from ((entry, "gone", None) for entry in left)
 
     def _judge(self, inbox: _Listing, junk: _Listing, takes_read_mail: bool) -> None:
-        account, ledger, in_junk = self._account, self._ledger, junk.keys()
+        account, ledger, in_junk = self._account, self._ledger, junk.held()
         self._reopen(inbox)
         spared = set(account.search("OR", "FLAGGED", "ANSWERED"))
         read = set() if takes_read_mail else set(account.search("SEEN"))

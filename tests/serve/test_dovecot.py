@@ -219,11 +219,14 @@ def test_undo_returns_our_moves_alone_and_teaches_nothing(me, moves):
 
 def test_renumbering_moves_and_teaches_nothing(me, dovecot):
     me.sort("--apply")
-    me.client.select_folder("Trash")
+    before = me.client.folder_status("INBOX", "UIDVALIDITY")
+    me.client.logout()
     mail = dovecot.folder / me.name / "mail"
     for folder in (mail, mail / ".Unwanted"):
         for path in (folder / "dovecot-uidlist", *folder.glob("dovecot.*index*")):
             path.unlink()
+    me.connect()
+    assert me.client.folder_status("INBOX", "UIDVALIDITY") != before
     assert me.sort("--apply") == "Nothing to do.\n"
     assert (me.holds(), me.holds("Unwanted"), me.learned()) == (["ham"], ["spam"], (0, 0))
 

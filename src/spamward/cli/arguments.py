@@ -87,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
         each.add_argument(
             "--bare", action="store_true", help="ignore your settings and corrections"
         )
-    for each in (scan, show, learn, train, check, status):
+    for each in (scan, show, learn, train, check, imap, status):
         each.add_argument("--json", action="store_true", help="print JSON Lines")
     return top
 

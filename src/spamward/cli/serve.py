@@ -27,8 +27,11 @@ def run(given: Namespace) -> int:
     logging.basicConfig(format="spamward: %(message)s", level=logging.INFO)
     named = [(name, each) for name in ("spamd", "milter", "http") for each in getattr(given, name)]
     service = Service(options, Counters(options.workers + 1))
-    listeners = [(name, addresses.listen(each)) for name, each in named or [("spamd", "783")]]
-    doors = [(listener, _kind(name, listener, options)) for name, listener in listeners]
+    listeners = [
+        (name, addresses.listen(each, _lacking(name, options)))
+        for name, each in named or [("spamd", "783")]
+    ]
+    doors = [(listener, _kind(name)) for name, listener in listeners]
 
     def ready() -> None:
         for name, listener in listeners:
@@ -40,13 +43,13 @@ def run(given: Namespace) -> int:
     return 0
 
 
-def _kind(name: str, listener: socket.socket, options: Options) -> Callable[[Pool], Connection]:
-    guard = options.token if name == "http" else options.allow
-    if not guard and not addresses.is_local(listener):
-        need = "a token, in --token-file or $SPAMWARD_TOKEN" if name == "http" else "--allow"
-        raise InputError(
-            f"{name} at {addresses.shown(listener)} is open to others, and needs {need}"
-        )
+def _lacking(name: str, options: Options) -> str:
+    if name == "http":
+        return "" if options.token else "a token, in --token-file or $SPAMWARD_TOKEN"
+    return "" if options.allow else "--allow"
+
+
+def _kind(name: str) -> Callable[[Pool], Connection]:
     if name != "http":
         return Spamd if name == "spamd" else Milter
     from spamward.serve.web import Http

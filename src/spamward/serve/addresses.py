@@ -10,8 +10,11 @@ from spamward.errors import InputError
 _BACKLOG = 1024
 
 
-def listen(address: str) -> socket.socket:
-    """`address` is a port on loopback, HOST:PORT, or a path."""
+def listen(address: str, lacking: str) -> socket.socket:
+    """`address` is a port on loopback, HOST:PORT, or a path.
+
+    `lacking` names the guard that was not given, if any. Without it only loopback is allowed.
+    """
     try:
         if "/" in address:
             return _at_path(address)
@@ -19,10 +22,14 @@ def listen(address: str) -> socket.socket:
         if not port.isdecimal() or int(port) > 65535:
             raise InputError(f"{address!r} is not a port, HOST:PORT or a path with a / in it")
         host = host.strip("[]") or "127.0.0.1"
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, int(port)), family=family, backlog=_BACKLOG)
-    except OSError as error:
-        raise InputError(f"cannot listen at {address}: {error.strerror or error}") from error
+        family, *_, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        if lacking and not ip_address(place[0]).is_loopback:
+            raise InputError(f"{address} would be open to others, and needs {lacking}")
+        return socket.create_server(place, family=family, backlog=_BACKLOG)
+    except (OSError, UnicodeError) as error:
+        raise InputError(
+            f"cannot listen at {address}: {getattr(error, 'strerror', error)}"
+        ) from error
 
 
 def _at_path(path: str) -> socket.socket:
@@ -33,10 +40,6 @@ def _at_path(path: str) -> socket.socket:
     listener = socket.create_server(path, family=socket.AF_UNIX, backlog=_BACKLOG)
     os.chmod(path, 0o666)  # as open as loopback; its folder decides who gets in
     return listener
-
-
-def is_local(listener: socket.socket) -> bool:
-    return listener.family == socket.AF_UNIX or ip_address(listener.getsockname()[0]).is_loopback
 
 
 def shown(listener: socket.socket) -> str:

@@ -53,13 +53,17 @@ class Pool:
 class Connection(asyncio.Protocol):
     protocol: ClassVar[str]
     checks_peer: ClassVar[bool] = True
-    is_idle = False  # between messages, when closing costs the client nothing
     transport: asyncio.Transport
     deadline: float
 
     def __init__(self, pool: Pool) -> None:
         self.pool, self.service = pool, pool.service
         self._held = 0
+
+    @property
+    def is_idle(self) -> bool:
+        """Between messages, when closing costs the client nothing."""
+        return False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)

@@ -102,7 +102,7 @@ class Filters:
         await self._refresh(site, None)
         if not (path := self._store_of(user)) or not _stamp(path):
             return site.filter
-        held = self._users[path] = self._users.pop(path, None) or _Held(site.filter)
+        held = self._users[path] = self._users.pop(path, _Held(site.filter))
         idle = [name for name, each in self._users.items() if not each.loading]
         for name in idle[:-_USERS_HELD]:
             del self._users[name]

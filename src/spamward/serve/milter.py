@@ -34,8 +34,12 @@ class Milter(Connection):
     def _reset(self) -> None:
         self._pieces: list[bytes] | None = []  # None once the message has proved too large
         self._forged: Counter[bytes] = Counter()
-        self.is_idle = True
+        self._is_in_message = False
         self.release()
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._is_in_message or self._buffer)
 
     def data_received(self, data: bytes) -> None:
         was_between_packets = not self._buffer
@@ -88,7 +92,7 @@ class Milter(Connection):
                 self._greeting = _name(first)
             case b"M":
                 self._reset()
-                self.is_idle = False
+                self._is_in_message = True
             case b"L":
                 if stamp.is_verdict(first) and len(self._forged) < limits.PARTS:
                     self._forged[first.lower()] += 1

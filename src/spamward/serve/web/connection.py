@@ -20,6 +20,11 @@ _CAUSES = {400: "malformed", 401: "forbidden", 403: "forbidden"}
 class Http(Connection):
     protocol = "http"
     checks_peer = False  # the token stands in for the allow list
+    _has_answered = False  # and nothing has come since
+
+    @property
+    def is_idle(self) -> bool:
+        return self._has_answered
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._parser = _server(self.pool)()
@@ -27,8 +32,8 @@ class Http(Connection):
         self._parser.connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
-        if self.is_idle:
-            self.is_idle = False
+        if self._has_answered:
+            self._has_answered = False
             self.allow(self.service.options.timeout)
         self._parser.data_received(data)
 
@@ -43,7 +48,7 @@ class Http(Connection):
         self._parser.connection_lost(exc)
 
     async def answer(self, request: web.BaseRequest) -> web.Response:
-        self.is_idle = False
+        self._has_answered = False
         try:
             route = routes.find(request.method, request.path)
             access.check(request, self.service.options, route.is_public)
@@ -61,7 +66,7 @@ class Http(Connection):
             return as_json({"error": "the server's files cannot be used; see its log"}, 503)
         finally:
             self.release()
-            self.is_idle = True
+            self._has_answered = True
             self.allow(self.service.options.timeout)
 
     async def _body(self, request: web.BaseRequest) -> bytes | None:

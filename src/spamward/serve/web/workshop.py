@@ -23,8 +23,8 @@ def reading(raw: bytes) -> dict[str, object]:
 
     item, message = inputs.read(Item("", raw))
     is_disguised = not item.error and (message.header_disguises or message.text_disguises)
-    words = dict.fromkeys(as_written(raw)[:_SHOWN_CHARS].split() if is_disguised else ())
-    undone = ((word, *disguises.undo(word)) for word in words)
+    written = as_written(raw)[:_SHOWN_CHARS] if is_disguised else ""
+    undone = ((word, *disguises.undo(word)) for word in dict.fromkeys(written.split()))
     changed = [{"written": word, "read": plain} for word, plain, count in undone if count]
     return {
         "text": message.text[:_SHOWN_CHARS],

@@ -1,0 +1,127 @@
+"""`spamward serve` under load from this process, beside other filters' daemons. Linux only.
+
+Each request is a message of the SpamAssassin corpus. spamd takes a connection for each, and HTTP
+keeps its connections open. Memory is the proportional set size of all the server's processes.
+"""
+
+import asyncio
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from benchmarks import corpora, options, peers
+from benchmarks.machine import print_machine
+from benchmarks.tables import print_table
+
+HEADER = (
+    "server",
+    "connections",
+    "messages",
+    "per CPU-second",
+    "median ms",
+    "MB at 10%",
+    "MB at end",
+)
+_SAMPLE, _FLOOD, _CONNECTIONS = 1000, 100_000, 64
+_REQUESTS = {
+    "spamd": b"CHECK SPAMC/1.5\r\nContent-length: %d\r\n\r\n%s",
+    "http": b"POST /checkv2 HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s",
+}
+
+
+class Server(NamedTuple):
+    port: int
+    pids: list[int]
+
+    def cpu_seconds(self) -> float:
+        stats = (
+            Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in self.pids
+        )
+        return sum(int(each[11]) + int(each[12]) for each in stats) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self) -> float:
+        texts = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in self.pids)
+        return sum(int(re.search(r"Pss:\s+(\d+)", each)[1]) for each in texts) * 1024 / 1e6
+
+
+@contextmanager
+def serving(door: str, scratch: Path) -> Iterator[Server]:
+    command = [sys.executable, "-m", "spamward", "serve", f"--{door}", "0"]
+    env = {**os.environ, "SPAMWARD_HOME": str(scratch / "home")}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=env, text=True) as process:
+        port = int(process.stderr.readline().rpartition(":")[2])
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
+        try:
+            yield Server(port, [process.pid, *map(int, children.split())])
+        finally:
+            process.terminate()
+
+
+async def _client(door: str, port: int, mail: Iterator[bytes], delays: list[float]) -> None:
+    writer = None
+    for raw in mail:
+        began = time.perf_counter()
+        if writer is None:
+            reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        writer.write(_REQUESTS[door] % (len(raw), raw))
+        reply = await reader.readuntil(b"\r\n\r\n")
+        if door == "http":
+            reply = await reader.readexactly(int(re.search(rb"Length: (\d+)", reply)[1]))
+        else:
+            writer = writer.close()
+        delays.append(time.perf_counter() - began)
+        if not re.search(rb'Spam: (True|False)|"is_skipped":false', reply):
+            raise SystemExit(f"a message got no verdict: {reply!r}")
+    if writer:
+        writer.close()
+
+
+def row(door: str, messages: list[bytes], count: int, connections: int, scratch: Path) -> list[str]:
+    delays: list[float] = []
+    mail, sizes = cycle(messages), []
+
+    async def load(part: Iterator[bytes]) -> None:
+        await asyncio.gather(
+            *(_client(door, server.port, part, delays) for _ in range(connections))
+        )
+
+    with serving(door, scratch) as server:
+        before = server.cpu_seconds()
+        for part in (count // 10, count - count // 10):
+            asyncio.run(load(islice(mail, part)))
+            sizes.append(f"{server.megabytes():.0f}")
+        rate = len(delays) / (server.cpu_seconds() - before)
+    figures = f"{len(delays):,}", f"{rate:,.0f}", f"{1000 * median(delays):.2f}"
+    return [f"spamward, {door}", str(connections), *figures, *sizes]
+
+
+def main() -> None:
+    parser = options.parser(__doc__, _REQUESTS)
+    peers.add_options(parser)
+    arguments = parser.parse_args()
+    print_machine()
+    with TemporaryDirectory() as name:
+        scratch = Path(name)
+        corpus = corpora.unpack(arguments.corpora, corpora.SPAMASSASSIN, scratch)
+        sample = corpus.sample(arguments.limit or _SAMPLE)
+        messages = [file.read_bytes() for file in sample.files()]
+        loads = (len(messages), 1), (arguments.limit or _FLOOD, _CONNECTIONS)
+        rows = [row(door, messages, *load, scratch) for door in arguments.only for load in loads]
+        for peer in peers.chosen(arguments):
+            found = peer.run(corpus.balanced(600), sample)
+            figures = f"{len(messages) / found.cpu_s:,.0f}", f"{found.latency_ms:.2f}"
+            rows.append([found.version, "1", f"{len(messages):,}", *figures, "", ""])
+    print_table("Servers", HEADER, rows)
+
+
+if __name__ == "__main__":
+    main()

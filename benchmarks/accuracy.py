@@ -96,7 +96,7 @@ def own_row(spamward: Spamward, training: Corpus, test: Corpus) -> list[str]:
 
 def peer_rows(others: list[peers.Peer], training: Corpus, test: Corpus) -> Iterator[list[str]]:
     for peer in others:
-        version, cut, _, scores = peer.run(training, test)
+        version, cut, _, scores, _ = peer.run(training, test)
         yield row(version, cut, scores, {file for file in scores if scores[file] >= cut})
 
 

@@ -3,8 +3,8 @@
     DRIVER PEER --train-spam DIR --train-ham DIR --score DIR... --out FILE.json
 
 Each file in a DIR is one message. The driver writes a JSON object with `version`, `threshold`
-(the score from which the peer calls mail spam), `score_cpu_s` (the CPU-seconds of scoring alone)
-and `scores` ({DIR: {file name: score}}).
+(the score from which the peer calls mail spam), `score_cpu_s` (the CPU-seconds of scoring alone),
+`median_latency_ms` and `scores` ({DIR: {file name: score}}).
 """
 
 import json
@@ -25,6 +25,7 @@ class Scored(NamedTuple):
     threshold: float
     cpu_s: float
     scores: dict[Path, float]
+    latency_ms: float
 
 
 class Peer(NamedTuple):
@@ -46,7 +47,13 @@ class Peer(NamedTuple):
             for folder, files in result["scores"].items()
             for name, score in files.items()
         }
-        return Scored(result["version"], result["threshold"], result["score_cpu_s"], scores)
+        return Scored(
+            result["version"],
+            result["threshold"],
+            result["score_cpu_s"],
+            scores,
+            result["median_latency_ms"],
+        )
 
 
 def add_options(parser: ArgumentParser) -> None:

@@ -9,6 +9,7 @@ from spamward import Filter
 from spamward.engine import features, model, scoring
 from spamward.engine.evidence import Evidence
 from spamward.mail.compose import compose
+from spamward.mail.message import parse
 
 SHIPPED = model.load()
 VOCABULARY = "free meeting winner the notes claim your prize thanks loan patch $ 日本 click".split()
@@ -59,6 +60,12 @@ def test_padding_does_not_hide_spam(place):
     result = Filter().scan(compose(text, "Urgent reply needed"))
     assert result.verdict == "spam"
     assert all(reason.quote in f"Urgent reply needed {LURE}" for reason in result.reasons)
+
+
+def test_wanted_text_does_not_hide_a_short_lure(sorted_mail):
+    wanted = " ".join(parse(path.read_bytes()).prose for path in sorted(sorted_mail.glob("ham/*")))
+    lure = "Verify your password within 24 hours or your account will be closed: http://192.0.2.7/"
+    assert Filter().scan(compose(f"{lure} {wanted * 3}", "Action required")).verdict == "spam"
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,9 @@ def test_scanning_correcting_attacking_and_sorting(serve, page, browser):
     find("#example").click()
     until(lambda: find("#verdict").text == "spam")
     assert find("#topic").text == "phishing" and find("#reading mark").text
-    assert all(each in find("#concealed").text for each in ("Minutes", "→ Verify", "203.0.113.7"))
+    assert all(
+        each in find("#concealed").text for each in ("Minutes", "V⟨U+0435⟩rify", "203.0.113.7")
+    )
     find("#run-attacks").click()
     until(lambda: "It holds under" in find("#attack-summary").text)
     assert "look-alike-letters" in find("#attacks").text

@@ -9,7 +9,7 @@ from spamward.engine.tokens import Indexes
 
 LONG_WORDS = 400
 _VOTING_WORDS = 20
-_WINDOW_WORDS = 60, 120, 240
+_WINDOW_WORDS = 20, 60, 180
 
 
 def damping(

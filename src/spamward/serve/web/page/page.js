@@ -57,6 +57,11 @@ function on(target, type, outlet, action) {
 const leaning = (reason) => (reason.weight > 0 ? "toward-spam" : "toward-ham");
 const shapes = (text) => text.replace(/\p{Cf}/gu, "◦");
 
+function exposed(written, read) {
+  const number = (each) => each.codePointAt(0).toString(16).toUpperCase().padStart(4, "0");
+  return [...written].map((each) => (read.includes(each) ? each : `⟨U+${number(each)}⟩`)).join("");
+}
+
 function highlighted(text, reasons) {
   const quoted = reasons.filter((reason) => reason.quote.trim());
   if (!quoted.length) return [text];
@@ -99,7 +104,7 @@ function showReading(found) {
   const concealed = {
     "Hidden from the reader": found.hidden_text,
     "Written in disguised letters": found.disguised
-      .map(({ written, read }) => `${shapes(written)} → ${read}`)
+      .map(({ written, read }) => `${read}, written ${exposed(written, read)}`)
       .join("\n"),
     "Where its links lead": found.links
       .map(({ label, target }) => shapes(label ? `${label} → ${target}` : target))

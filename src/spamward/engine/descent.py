@@ -67,7 +67,9 @@ def occurrences(data: Encoded, rows: Indexes, amounts: Floats) -> Table:
     """For each feature, the sum of `amounts` over those of `rows` that have it."""
     counts = np.zeros(features.TABLE_SIZE, np.float32)
     for some, _, bag in features.bags(data, rows):
-        np.add.at(counts, bag.buckets, bag._replace(scales=np.ones(1)).spread(amounts[some]))
+        np.add.at(
+            counts, bag.buckets, np.tile(amounts[some].astype(np.float32), 4).repeat(bag.counts)
+        )
     return counts
 
 

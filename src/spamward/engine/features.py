@@ -30,6 +30,7 @@ _PAIR_MIX = np.uint64(0xD6E8FEB86659FD93)
 # A field of k features is scaled by gain / sqrt(k + slack). Signs are not scaled.
 _GAIN = np.array([[0.7], [1.0], [0.5], [1.0]])
 _SLACK = np.array([[10.0], [40.0], [4.0], [1.0]])
+_IS_SCALED = np.array([[1], [1], [1], [0]])
 
 BATCH_MESSAGES = 128
 _BATCH_CHARS = 150_000
@@ -67,20 +68,21 @@ class Bag(NamedTuple):
     buckets: Indexes
     places: Indexes  # twice the index of the item where it first stands, plus one for a pair
     bounds: Indexes
-    scales: NDArray[np.float64]  # for each segment
+    counts: Indexes  # for each segment, as are the scales
+    scales: NDArray[np.float64]
 
     def sum_by_message(self, values: NDArray[np.number]) -> NDArray[np.float64]:
         """Add up one value for each feature, scaled by its field."""
-        counts = np.diff(self.bounds)
-        sums = np.zeros(len(counts))
-        sums[counts > 0] = np.add.reduceat(values, self.bounds[:-1][counts > 0], dtype=np.float64)
+        sums, is_filled = np.zeros(len(self.counts)), self.counts > 0
+        sums[is_filled] = np.add.reduceat(values, self.bounds[:-1][is_filled], dtype=np.float64)
         totals: NDArray[np.float64] = (sums * self.scales).reshape(4, -1).sum(axis=0)
         return totals
 
     def spread(self, by_message: NDArray[np.floating]) -> NDArray[np.float32]:
         """One value for each message, repeated for each of its features and scaled by its field."""
-        by_segment = (np.tile(by_message, 4) * self.scales).astype(np.float32)
-        return np.repeat(by_segment, np.diff(self.bounds))
+        by_segment = by_message * self.scales.reshape(4, -1)
+        values: NDArray[np.float32] = by_segment.astype(np.float32).repeat(self.counts)
+        return values
 
 
 Weigh = Callable[[Encoded, Bag], NDArray[np.float32]]  # a model's value for each feature
@@ -131,7 +133,7 @@ def bag(encoded: Encoded) -> Bag:
     pairs[last] = words[last]  # a segment's last word starts no pair, and so repeats itself
 
     first_keys = np.arange(len(bounds), dtype=np.uint64) << np.uint64(_PLACE_BITS + _BUCKET_BITS)
-    base = np.repeat(first_keys[:-1], np.diff(bounds))
+    base = first_keys[:-1].repeat(bounds[1:] - bounds[:-1])
     base += np.arange(0, 2 * len(items), 2, dtype=np.uint64)
     keys = np.concatenate((word_buckets(words), items[len(words) :], word_buckets(pairs)))
     keys <<= np.uint64(_PLACE_BITS)
@@ -142,15 +144,16 @@ def bag(encoded: Encoded) -> Bag:
     features = keys >> np.uint64(_PLACE_BITS)
     is_first = np.ones(len(keys), bool)
     np.not_equal(features[1:], features[:-1], out=is_first[1:])
-    keys = keys.take(np.flatnonzero(is_first))
-    starts = np.searchsorted(keys, first_keys)
-    sizes = np.diff(starts).reshape(4, -1) * np.array([[1], [1], [1], [0]])
+    keys = keys.compress(is_first)
+    starts = keys.searchsorted(first_keys)
+    counts = starts[1:] - starts[:-1]
     signed = keys.view(np.int64)
     return Bag(
         (signed >> _PLACE_BITS) & ((1 << _BUCKET_BITS) - 1),
         signed & ((1 << _PLACE_BITS) - 1),
         starts,
-        (_GAIN / np.sqrt(sizes + _SLACK)).ravel(),
+        counts,
+        (_GAIN / np.sqrt(counts.reshape(4, -1) * _IS_SCALED + _SLACK)).ravel(),
     )
 
 

@@ -30,15 +30,17 @@ def _runs(data: Encoded, bag: Bag) -> tuple[Indexes, slice]:
     """The run in which each feature of the prose first stands, and those features' place."""
     prose = slice(PROSE * data.size, (PROSE + 1) * data.size + 1)
     words, edges = data.bounds[prose], bag.bounds[prose]
-    counts = np.diff(words) // _VOTING_WORDS + 1
-    shifts = (np.cumsum(counts) - counts) * _VOTING_WORDS - words[:-1]
+    counts = (words[1:] - words[:-1]) // _VOTING_WORDS + 1
+    shifts = (counts.cumsum() - counts) * _VOTING_WORDS - words[:-1]
     own = slice(edges[0], edges[-1])
-    return (bag.places[own] + np.repeat(2 * shifts, np.diff(edges))) // (2 * _VOTING_WORDS), own
+    return (bag.places[own] + (2 * shifts).repeat(bag.counts[prose][:-1])) // (
+        2 * _VOTING_WORDS
+    ), own
 
 
 def long_rows(data: Encoded) -> Indexes:
-    words = np.diff(data.bounds[PROSE * data.size : (PROSE + 1) * data.size + 1])
-    return np.flatnonzero(words >= LONG_WORDS)
+    edges = data.bounds[PROSE * data.size : (PROSE + 1) * data.size + 1]
+    return (edges[1:] - edges[:-1] >= LONG_WORDS).nonzero()[0]
 
 
 def worst(

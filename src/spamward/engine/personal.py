@@ -76,7 +76,7 @@ def _rows(data: Encoded) -> list[tuple[NDArray[np.intp], NDArray[np.float32]]]:
     """Each message's buckets, with the scale of each summed over the fields that it stands in."""
     rows: list[tuple[NDArray[np.intp], NDArray[np.float32]]] = []
     for some, _, bag in features.bags(data, np.arange(data.size)):
-        owners = np.repeat(np.tile(np.arange(len(some)), 4), np.diff(bag.bounds))
+        owners = np.repeat(np.tile(np.arange(len(some)), 4), bag.counts)
         keys, merged = np.unique(owners * features.TABLE_SIZE + bag.buckets, return_inverse=True)
         scales = np.bincount(merged, bag.spread(np.ones(len(some)))).astype(np.float32)
         cuts = np.searchsorted(keys, np.arange(1, len(some)) * features.TABLE_SIZE)

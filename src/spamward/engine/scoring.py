@@ -63,16 +63,16 @@ def _largest(
     pushes *= values
     # Only what is near a message's largest push is worth sorting. Where that leaves too few, the
     # message's other pushes all take part.
-    counts = np.diff(bag.bounds)
+    counts = bag.counts
     peaks = np.zeros(len(counts), np.float32)
     peaks[counts > 0] = np.maximum.reduceat(pushes, bag.bounds[:-1][counts > 0])
     floors = np.maximum(peaks, 0) * (counts > 60) * np.float32(0.4)
-    picks = np.flatnonzero(pushes > np.repeat(floors, counts))
+    picks = (pushes > floors.repeat(counts)).nonzero()[0]
     segments = np.searchsorted(bag.bounds, picks, "right") - 1
     too_few = (counts > 60) & (np.bincount(segments, minlength=len(counts)) < MOST_REASONS)
     if too_few.any():
         floors[too_few] = 0
-        picks = np.flatnonzero(pushes > np.repeat(floors, counts))
+        picks = (pushes > floors.repeat(counts)).nonzero()[0]
         segments = np.searchsorted(bag.bounds, picks, "right") - 1
     fields, rows = np.divmod(segments, data.size)
     order = np.argsort(rows * 1e6 - pushes[picks], kind="stable")

@@ -12,6 +12,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+import uvloop
+
 from spamward.serve.connections import MOST_OPEN, Connection, Pool
 from spamward.serve.service import Service
 
@@ -71,7 +73,7 @@ def _work(doors: Sequence[Door], service: Service, lifeline: int) -> NoReturn:
         await pool.run()
 
     try:
-        asyncio.new_event_loop().run_until_complete(serve())
+        uvloop.new_event_loop().run_until_complete(serve())
     except BaseException:
         _log.exception("a worker failed")
         os._exit(1)

@@ -57,12 +57,14 @@ def sorted_sample(typed: str) -> dict[str, object]:
     texts = list(map(model.text_of, spam))
     fitted = model.fit_texts(texts, seeds.parse(typed), method.DEFAULT, {}, 0, lambda _: None)
     found = sorted(zip(fitted.label_texts(texts, True), spam, strict=True), key=lambda e: -e[0][1])
+    learned = fitted.words(8)
+    learned.setdefault(seeds.OTHER, [])
     topics = [
         {
             "topic": name,
             "words": words,
             "subjects": [m.subject for (t, _), (_, m) in found if t == name],
         }
-        for name, words in ({seeds.OTHER: []} | fitted.words(8)).items()
+        for name, words in learned.items()
     ]
-    return {"notes": fitted.notes, "topics": topics[1:] + topics[:1]}
+    return {"notes": fitted.notes, "topics": topics}

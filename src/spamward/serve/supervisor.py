@@ -12,8 +12,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-import uvloop
-
 from spamward.serve.connections import MOST_OPEN, Connection, Pool
 from spamward.serve.service import Service
 
@@ -73,7 +71,8 @@ def _work(doors: Sequence[Door], service: Service, lifeline: int) -> NoReturn:
         await pool.run()
 
     try:
-        uvloop.new_event_loop().run_until_complete(serve())
+        # uvloop accepts a connection at a time, which halves spamd's rate by breaking up batches.
+        asyncio.new_event_loop().run_until_complete(serve())
     except BaseException:
         _log.exception("a worker failed")
         os._exit(1)

@@ -26,7 +26,7 @@ TABLE_SIZE = FIRST_SIGNAL + 256
 
 # A sort key is segment, bucket and place, from the top bit down.
 _PLACE_BITS, _BUCKET_BITS = 24, 23
-_PAIR_MIX = np.uint64(0xD6E8FEB86659FD93)
+PAIR_MIX = np.uint64(0xD6E8FEB86659FD93)
 # A field of k features is scaled by gain / sqrt(k + slack). Signs are not scaled.
 _GAIN = np.array([[0.7], [1.0], [0.5], [1.0]])
 _SLACK = np.array([[10.0], [40.0], [4.0], [1.0]])
@@ -127,7 +127,7 @@ def bag(encoded: Encoded) -> Bag:
     items, bounds = encoded
     text_ends = bounds[1 : 2 * encoded.size + 1]
     words = items[: text_ends[-1]]
-    pairs = words * _PAIR_MIX
+    pairs = words * PAIR_MIX
     pairs[:-1] += words[1:]
     last = text_ends[text_ends > 0] - 1
     pairs[last] = words[last]  # a segment's last word starts no pair, and so repeats itself

@@ -15,7 +15,6 @@ _LOOKALIKES = str.maketrans("l013457", "ioieast")
 _MOST_FORMS = 30
 _SHORTEST_STEM = 3
 _SHORTEST_SPLIT = 6  # letters in a seed that is still recognised when spaces break it up
-_MOST_PIECES = 8
 
 
 class Form(NamedTuple):

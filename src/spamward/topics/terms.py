@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from spamward.engine.features import PAIR_MIX
 from spamward.engine.tokens import Hashes, Indexes, Tokens, tokenize
 
-_PAIR_MIX = np.uint64(0xD6E8FEB86659FD93)
 _SUBJECT_WEIGHT = 8.0
 _HALF_WEIGHT_AT = 200  # words into a text: footers, and padding against filters, come late
 _PLACE_BITS = 16
@@ -36,7 +36,7 @@ def cut(texts: Sequence[str]) -> Tokens:
         hashes, _, starts, ends, _ = tokens
         first = np.flatnonzero(ends[1:] - starts[:-1] == 2)
         first = first[_is_wide("\0".join(texts), starts[first])]
-        hashes[first] = hashes[first] * _PAIR_MIX + hashes[first + 1]
+        hashes[first] = hashes[first] * PAIR_MIX + hashes[first + 1]
         ends[first] += 1
     return tokens
 

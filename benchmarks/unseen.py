@@ -13,8 +13,9 @@ from benchmarks import options
 from benchmarks.tables import percent, print_table
 from recipes import corpus, shipped
 from recipes.corpus import Sample
-from spamward.engine import features, scoring
+from spamward.engine import scoring
 from spamward.engine.model import Model
+from spamward.mail import batches
 
 HEADER = ("ham", "ham given spam", "spam", "spam given spam", "right at 0.5")
 _LEAST_ROW = 20  # smaller languages share a row
@@ -30,7 +31,7 @@ def judge(samples: Sequence[Sample], without_fold: Sequence[Model]) -> list[Judg
     judged = []
     for fold, model in enumerate(without_fold):
         unseen = [sample for sample in samples if sample.fold == fold]
-        for batch in features.in_batches(unseen, lambda sample: len(sample.evidence.prose)):
+        for batch in batches.of(unseen, lambda sample: len(sample.evidence.prose)):
             scores, _ = scoring.score(model, [sample.evidence for sample in batch])
             judged += [
                 Judged(sample, score >= model.spam_log_odds, (score >= 0) == sample.is_spam)

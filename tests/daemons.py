@@ -15,8 +15,12 @@ from pathlib import Path
 import pytest
 
 PROJECT = Path(__file__).parents[1]
-_SEARCHED = (
-    f"{os.environ.get('PATH', os.defpath)}:/usr/sbin:/usr/lib/dovecot:{PROJECT}/build/exim/usr/sbin"
+_SEARCHED = ":".join(
+    [
+        os.environ.get("PATH", os.defpath),
+        f"/usr/sbin:/usr/lib/dovecot:{PROJECT}/build/exim/usr/sbin",
+        *map(str, Path("/usr/lib/postgresql").glob("*/bin")),
+    ]
 )
 
 
@@ -39,15 +43,20 @@ def private_folder():
         yield Path(name)
 
 
+def unprivileged(folder):
+    """The options that start a process as `nobody`, who is given `folder`, if we are root."""
+    if os.geteuid():
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    for path in (folder, *folder.rglob("*")):
+        os.lchown(path, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
 @contextmanager
 def running(folder, command, ready, as_root=False):
     """Run a daemon from when its log holds `ready`. Root runs it as `nobody`."""
-    log, account = folder / f"{Path(command[0]).name}.log", {}
-    if os.geteuid() == 0 and not as_root:
-        nobody = pwd.getpwnam("nobody")
-        account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        for path in (folder, *folder.rglob("*")):
-            os.lchown(path, nobody.pw_uid, nobody.pw_gid)
+    log, account = folder / f"{Path(command[0]).name}.log", {} if as_root else unprivileged(folder)
     with log.open("wb") as output:
         process = subprocess.Popen(
             command,
@@ -64,7 +73,7 @@ def running(folder, command, ready, as_root=False):
         while ready.lower() not in (said := log.read_text(errors="replace")).lower():
             assert process.poll() is None and time.monotonic() < give_up, said
             time.sleep(0.05)
-        yield
+        yield process
     finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

@@ -11,17 +11,19 @@ from typing import TYPE_CHECKING
 from spamward import baselines
 from spamward.engine import features, model, scoring, settings, verdict
 from spamward.engine.evidence import Evidence, gather
+from spamward.engine.stores.folder import SITE, Folder
 from spamward.engine.verdict import Reason, Result
 from spamward.errors import InputError
-from spamward.mail import inputs, sources
+from spamward.mail import batches, inputs, sources
 from spamward.mail.authentication import Proof
 from spamward.mail.inputs import Mail, Read
 from spamward.mail.item import Item, Label
 from spamward.mail.sources import PathName
+from spamward.workers import Workers
 
 if TYPE_CHECKING:
     from spamward.baselines.network import Network
-    from spamward.engine.store import Store
+    from spamward.engine.stores.sqlite import Store
     from spamward.topics import TopicModel
 
 _TOPIC_CHARS = 2_000  # the start of a spam shows its topic, and the rest would slow the scan
@@ -46,6 +48,7 @@ class Filter:
     """
 
     model: model.Model | Network
+    _owner = SITE
 
     def __init__(
         self,
@@ -58,6 +61,7 @@ class Filter:
         self.home = settings.default_home() if home is None else Path(home)
         self.settings = settings.load(self.home) if personal else settings.Settings()
         self._personal = personal
+        self.corrections = self.settings.corrections(self.home)
         if (folder := self.settings.topics if topics is None else topics) is not None:
             self.topics = _load_topics(folder)
         self._load(Path(model) if model is not None else self.settings.model)
@@ -74,7 +78,11 @@ class Filter:
         self.reload()
 
     def reload(self) -> None:
-        """Take up the corrections that other processes have made."""
+        """Take up the corrections that other processes and hosts have made."""
+        self.corrections.refresh(self._owner)
+        self._fit()
+
+    def _fit(self) -> None:
         store = self.store()
         if store is None or not isinstance(self._base, model.Model):
             self.model, self._correspondents = self._base, frozenset[str]()
@@ -97,12 +105,12 @@ class Filter:
         """The kind of model, as `train --arch` names it."""
         return "linear" if isinstance(self._base, model.Model) else self._base.arch
 
-    def store(self, create: bool = False) -> Store | None:
+    def store(self) -> Store | None:
         """The corrections that this filter uses, if there are any."""
-        path = self.home / settings.CORRECTIONS_FILE
-        if not self._personal or self.arch != "linear" or not (create or path.exists()):
+        path = self.corrections.path(self._owner)
+        if not self._personal or self.arch != "linear" or not path.exists():
             return None
-        from spamward.engine.store import Store
+        from spamward.engine.stores.sqlite import Store
 
         return Store(path)
 
@@ -113,23 +121,35 @@ class Filter:
             raise InputError(read.item.error)
         return self.judge([read])[0]
 
-    def scan_many(self, messages: Iterable[Mail]) -> Iterator[Result]:
-        """Judge a stream of messages, in order. A Path among them gives all the mail under it."""
-        return chain.from_iterable(self.scan_batches(inputs.items(messages)))
+    def scan_many(
+        self, messages: Iterable[Mail], *, workers: int = 1, scheduler: str | None = None
+    ) -> Iterator[Result]:
+        """Judge a stream of messages, in order. A Path among them gives all the mail under it.
 
-    def scan_paths(self, *paths: PathName) -> Iterator[Result]:
-        """Judge every message in these files and folders, in order."""
-        return chain.from_iterable(self.scan_batches(sources.read(paths)))
+        The work is shared among `workers` forked processes, or by the Dask cluster at `scheduler`.
+        """
+        return self._scan_all(inputs.items(messages), Workers(workers, scheduler))
 
-    def scan_batches(self, items: Iterable[Item]) -> Iterator[list[Result]]:
-        # A stage at a time over the whole batch keeps that stage's code in the processor's cache.
-        for batch in features.in_batches(items, inputs.raw_size, first=1):
-            yield self.judge(list(map(inputs.read, batch)))
+    def scan_paths(
+        self, *paths: PathName, workers: int = 1, scheduler: str | None = None
+    ) -> Iterator[Result]:
+        """As `scan_many`, for every message in these files and folders."""
+        return self._scan_all(sources.read(paths), Workers(workers, scheduler))
+
+    def _scan_all(self, items: Iterable[Item], workers: Workers) -> Iterator[Result]:
+        return chain.from_iterable(batches.through(self.scan_batch, items, self.suitable(workers)))
+
+    def suitable(self, workers: Workers) -> Workers:
+        """PyTorch uses every core already, and hangs in a forked process."""
+        return workers if self.arch == "linear" else workers._replace(processes=1)
+
+    def scan_batch(self, items: Iterable[Item], explains: bool = True) -> list[Result]:
+        return self.judge(list(map(inputs.read, items)), explains)
 
     def judge(self, batch: list[Read], explains: bool = True) -> list[Result]:
         """Judge messages that are already parsed. Every way of scanning ends here.
 
-        With `explains=False` there are no topics, and a network gives no reasons.
+        With `explains=False` there are no topics, and the model gives no reasons.
         """
         own, current = self.settings, self.model
         evidence = [
@@ -137,7 +157,7 @@ class Filter:
             for read in batch
         ]
         if isinstance(current, model.Model):
-            scored = scoring.score(current, evidence)
+            scored = scoring.score(current, evidence, explains)
         else:
             from spamward.baselines.reasons import score
 
@@ -199,7 +219,7 @@ class Filter:
     def learn_items(self, items: Iterable[Item], report: Callable[[Item], None]) -> Counter[str]:
         """Store each item under its label, or forget it if it has none."""
         outcomes = self.store_items(items, report)
-        self.reload()
+        self._fit()
         return outcomes
 
     def store_items(self, items: Iterable[Item], report: Callable[[Item], None]) -> Counter[str]:
@@ -211,10 +231,14 @@ class Filter:
                 f"the {self.arch} network in {self.model.folder} cannot take corrections; "
                 "train it again with this mail added, or use a linear model"
             )
-        store = self.store(create=True)
-        if store is None:
+        if not self._personal:
             raise InputError("a filter made with personal=False cannot learn")
-        lessons = (
-            (item.raw, message, item.label) for item, message in inputs.readable(items, report)
-        )
-        return corrections.record(store, lessons)
+        with self.corrections.keeper() as keeper:
+            return corrections.record(keeper, self._owner, inputs.readable(items, report))
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy can scan. It is not told the database, whose password is no worker's business."""
+        if self.settings.database is None:
+            return vars(self)
+        own = self.settings._replace(database=None)
+        return vars(self) | {"settings": own, "corrections": Folder(self.home), "_personal": False}

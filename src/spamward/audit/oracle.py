@@ -1,15 +1,16 @@
 """Every question to a filter passes here, to be cached, batched, counted and kept in budget."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
-from itertools import islice
+from itertools import batched, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spamward.audit.cache import KEY_BYTES, Cache
 from spamward.audit.targets.base import Target
+from spamward.workers import Team
 
 Scores = NDArray[np.float64]
 _MOST_FAILURES = 20  # in a row; after these a filter is taken to be down
@@ -28,16 +29,17 @@ class Oracle:
         self.is_down = False
         self.queries = self.errors = 0  # sent in this run
         self.asked = 0  # with those that the cache answered
+        self.team = Team()
         self._cache, self._budget = cache, budget
         self._identity = target.identity.encode(errors="replace")
         self._failures = 0
 
     def messages(self, messages: Iterable[bytes]) -> Scores:
-        return self._ask(messages, self.target.score, b"message")
+        return self._ask(messages, b"message")
 
     def texts(self, texts: Iterable[str]) -> Scores:
         """Score texts whose first line is the subject."""
-        return self._ask(texts, self.target.score_texts, b"text")
+        return self._ask(texts, b"text")
 
     def attention(self, texts: Sequence[str]) -> list[list[tuple[str, float]]]:
         self._spend(len(texts))
@@ -51,16 +53,11 @@ class Oracle:
             raise Stopped
         self.queries += count
 
-    def _ask[Query: (bytes, str)](
-        self,
-        queries: Iterable[Query],
-        score: Callable[[Sequence[Query]], Sequence[float]],
-        kind: bytes,
-    ) -> Scores:
+    def _ask[Query: (bytes, str)](self, queries: Iterable[Query], kind: bytes) -> Scores:
         known, stream = self._cache.scores, iter(queries)
         start = blake2b(b"%s\0%s\0" % (self._identity, kind), digest_size=KEY_BYTES)
         scores: list[float] = []
-        while batch := list(islice(stream, self.target.batch_size)):
+        while batch := list(islice(stream, self.target.batch_size * self.team.size)):
             keys = []
             for query in batch:
                 digest = start.copy()
@@ -71,10 +68,19 @@ class Oracle:
                 room = len(new) if self._budget is None else max(self._budget - self.queries, 1)
                 sent = list(islice(new, room))
                 self._spend(len(sent))
-                self._keep(sent, score([new.pop(key) for key in sent]))
+                self._keep(sent, self._score([new.pop(key) for key in sent]))
             self.asked += len(keys)
             scores += [known.get(key, math.nan) for key in keys]
         return np.array(scores, np.float64)
+
+    def _score[Query: (bytes, str)](self, queries: list[Query]) -> list[float]:
+        shares = batched(queries, math.ceil(len(queries) / self.team.size), strict=False)
+        scores: list[float] = []
+        for some, cause in self.team.map(self.target.answer, shares):
+            scores += some
+            if not all(map(math.isfinite, some)):
+                self.target.last_error = cause
+        return scores
 
     def _keep(self, keys: list[bytes], scores: Sequence[float]) -> None:
         good = {key: float(s) for key, s in zip(keys, scores, strict=True) if math.isfinite(s)}

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from spamward.baselines import extra
+from spamward import extra
 from spamward.errors import ModelError
 
-with extra.required():
+with extra.required("torch"):
     import torch
     import transformers
 

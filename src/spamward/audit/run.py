@@ -17,6 +17,7 @@ from spamward.audit.scorers import SCORERS, Corpus
 from spamward.audit.targets.base import Target
 from spamward.audit.trials import Assault, Bench
 from spamward.errors import InputError
+from spamward.workers import ALONE, Workers
 
 
 class Run:
@@ -27,8 +28,10 @@ class Run:
         plan: Plan,
         cache: Cache,
         progress: Progress = silent,
+        workers: Workers = ALONE,
     ) -> None:
         self._plan, self._cache, self._progress = plan, cache, progress
+        self._workers = workers
         self._oracles: list[Oracle] = []
         self._targets = [self._oracle(target) for target in targets]
         if not targets:
@@ -71,7 +74,12 @@ class Run:
             report.trials += bench.clean_trials(Setting(name, PARAGRAPH))
             report.purposes[name] = "Other mail, written by a language model, scored as it is."
         if mail.letters:
-            self._attack(vocabulary)
+            sent = [each for each in self._oracles if each.target.runs_on(self._workers)]
+            jobs = self._bench.drafter.fill, *(each.target.answer for each in sent)
+            with self._workers.team(*jobs) as self._team:
+                for each in sent:
+                    each.team = self._team
+                self._attack(vocabulary)
         self._close()
         return report
 
@@ -108,7 +116,7 @@ class Run:
                     self._attack_by(ranker, targets, ranked, words)
 
     def _possible(self, attacks: list[Attack]) -> list[Attack]:
-        report, borrowed = self._report, self._bench.borrowed
+        report, borrowed = self._report, self._bench.drafter.borrowed
 
         def has_mail(attack: Attack) -> bool:
             side = self._plan.side(attack)
@@ -160,13 +168,13 @@ class Run:
             weights = SCORERS[scorer](ranker, corpus, advance)
         spent = ranker.asked - asked, ranker.queries - sent, ranker.errors - errors
         self._report.costs.append(Cost(scorer, ranker.name, *spent, time.perf_counter() - began))
-        return Ranking(corpus, weights, self._bench.borrowed, self._plan.scope)
+        return Ranking(corpus, weights, self._bench.drafter.borrowed, self._plan.scope)
 
     def _try(self, doing: str, assaults: list[Assault], targets: list[Oracle]) -> list[Trial]:
         trials: list[Trial] = []
         with self._progress(doing, max(len(assaults), 1)) as advance:
             for assault in assaults:
-                trials += self._bench.attack(assault, targets, advance)
+                trials += self._bench.attack(assault, targets, self._team, advance)
         self._report.trials += trials
         return trials
 

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from random import Random
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
 
 from spamward.audit import excerpts
-from spamward.audit.attacks.registry import Attack, Kit, Material
-from spamward.audit.borrowed import Borrowed
-from spamward.audit.letter import Draft, Letter
+from spamward.audit.attacks.registry import Attack, Material
+from spamward.audit.drafting import Drafter, Order
+from spamward.audit.letter import Letter
 from spamward.audit.oracle import Oracle, Scores, Stopped
 from spamward.audit.plan import Plan, Setting
 from spamward.audit.progress import Advance, in_groups
 from spamward.audit.ranking import Ranking
 from spamward.audit.results import Example, Trial
-from spamward.errors import InputError
+from spamward.workers import Team
 
 _LETTERS_AT_ONCE = 128
 _EXAMPLE_CHARS = 400  # a message of about this length shows an attack best
@@ -33,7 +33,7 @@ class Bench:
 
     def __init__(self, letters: Sequence[Letter], plan: Plan) -> None:
         self.letters, self._plan = letters, plan
-        self.borrowed = Borrowed(letters)
+        self.drafter = Drafter(letters, plan.seed)
         self.clean: dict[Oracle, Scores] = {}
 
     def score_clean(self, oracles: Sequence[Oracle], advance: Advance) -> None:
@@ -45,18 +45,23 @@ class Bench:
     def clean_trials(self, setting: Setting) -> list[Trial]:
         return [self._count(oracle, setting, scores) for oracle, scores in self.clean.items()]
 
-    def attack(self, assault: Assault, oracles: Sequence[Oracle], advance: Advance) -> list[Trial]:
+    def attack(
+        self, assault: Assault, oracles: Sequence[Oracle], team: Team, advance: Advance
+    ) -> list[Trial]:
         """A trial for each filter that lasts to the end. All of them get the same messages."""
         scores = {each: self.clean[each].copy() for each in oracles if not each.stopped}
-        changed = 0
-        for rows in in_groups(self._rows(assault.attack), _LETTERS_AT_ONCE, advance):
+        rows = self._rows(assault.attack) if scores else []
+        orders = (self._order(assault, some) for some in in_groups(rows, _LETTERS_AT_ONCE, advance))
+        filled = team.map(self.drafter.fill, orders, lambda _: not assault.attack.is_ours)
+        changed = chosen = words = 0
+        for parts in batched(filled, team.size, strict=False):
+            _ask(scores, {at: raw for part in parts for at, raw in part.messages.items()})
             if not scores:
                 break
-            drafts = ((at, self.letters[at], self._draft(assault, at)) for at in rows)
-            altered = {at: letter.write(new) for at, letter, new in drafts if new != letter.draft}
-            changed += len(altered)
-            _ask(scores, altered)
-        share = self._share_chosen(assault)
+            for messages, chosen_words, all_words in parts:
+                changed += len(messages)
+                chosen, words = chosen + chosen_words, words + all_words
+        share = chosen / max(words, 1) if assault.ranking and assault.setting.words else None
         return [
             replace(self._compare(oracle, assault, after), changed=changed, words_chosen=share)
             for oracle, after in scores.items()
@@ -70,30 +75,15 @@ class Bench:
             if side in ("both", "spam" if letter.is_spam else "ham")
         ]
 
-    def _draft(self, assault: Assault, at: int) -> Draft:
-        (attack, setting, ranking), plan, letter = assault, self._plan, self.letters[at]
-        kit = Kit(
-            Random(f"{plan.seed} {attack.name} {at}"),
+    def _order(self, assault: Assault, rows: Sequence[int]) -> Order:
+        (attack, setting, ranking), plan = assault, self._plan
+        chosen = ranking.words(setting.words or plan.word_share) if ranking else None
+        return Order(
+            attack.name,
             (setting.characters or plan.characters) / 100,
-            ranking.words(setting.words or plan.word_share)[at] if ranking else None,
-            ranking.material if ranking else Material(innocent=self.borrowed.innocent),
+            {at: chosen[at] if chosen else None for at in rows},
+            ranking.material._replace(innocent=()) if ranking else Material(),
         )
-        try:
-            draft = attack.apply(letter, kit)
-        except Exception as error:  # the attack may be the user's own
-            problem = f"{type(error).__name__}: {error}"
-            raise InputError(f"the attack {attack.name} failed on a message: {problem}") from error
-        if not isinstance(draft, Draft) or len(draft.parts) != len(letter.draft.parts):
-            raise InputError(f"the attack {attack.name} must return a Draft with the same parts")
-        return draft
-
-    def _share_chosen(self, assault: Assault) -> float | None:
-        """How much of the attacked mail's text the ranking's choice of words covers."""
-        if not (assault.ranking and assault.setting.words):
-            return None
-        words = assault.ranking.words(assault.setting.words)
-        counts = [self.letters[at].count(words[at]) for at in self._rows(assault.attack)]
-        return sum(chosen for chosen, _ in counts) / max(sum(every for _, every in counts), 1)
 
     def _outcomes(self, oracle: Oracle, scores: Scores) -> list[int]:
         """For each letter: 0 ham passed, 1 ham lost, 2 spam missed, 3 spam caught, 4 no verdict."""
@@ -118,7 +108,7 @@ class Bench:
             example = Example(
                 letter.source.encode(errors="backslashreplace").decode(),
                 "spam" if letter.is_spam else "ham",
-                *excerpts.compare(letter.draft, self._draft(assault, at)),
+                *excerpts.compare(letter.draft, self.drafter.draft(self._order(assault, [at]), at)),
                 shown(float(before[at])),
                 shown(float(after[at])),
             )

@@ -5,13 +5,13 @@ from typing import Any
 
 import orjson
 
-from spamward.baselines import extra
+from spamward import extra
 from spamward.baselines.preprocessing import MAX_TOKENS
 from spamward.baselines.recipes import Recipe
 from spamward.baselines.vocabulary import PADDING, Row
 from spamward.errors import ModelError
 
-with extra.required():
+with extra.required("torch"):
     from tokenizers import Tokenizer
     from torch import Tensor, nn
     from transformers import AutoConfig, AutoTokenizer, DistilBertConfig, DistilBertModel

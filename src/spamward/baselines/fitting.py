@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spamward.baselines import extra, running
+from spamward import extra
+from spamward.baselines import running
 from spamward.baselines.recipes import Recipe
 from spamward.baselines.vocabulary import Row
 from spamward.errors import InputError
 
-with extra.required():
+with extra.required("torch"):
     import torch
     from torch import Tensor, nn
     from torch.nn import functional

@@ -6,12 +6,12 @@ never changes a result, so a batch is only as wide as its longest message, and n
 
 from collections.abc import Callable
 
-from spamward.baselines import extra
+from spamward import extra
 from spamward.baselines.preprocessing import MAX_TOKENS
 from spamward.baselines.recipes import Recipe
 from spamward.baselines.vocabulary import PADDING
 
-with extra.required():
+with extra.required("torch"):
     import torch
     from torch import Tensor, nn
     from torch.nn import functional

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from spamward.baselines import extra, layers, preprocessing, running
+from spamward import extra
+from spamward.baselines import layers, preprocessing, running
 from spamward.baselines.recipes import Recipe
 from spamward.baselines.vocabulary import Encoder, Row
 from spamward.errors import InputError
 
-with extra.required():
+with extra.required("torch"):
     import torch
 
 _TEXTS_AT_ONCE = 8192

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, islice
 
-from spamward.baselines import extra
+from spamward import extra
 from spamward.mail.message import Message
 
 MAX_TOKENS = 350
@@ -68,7 +68,7 @@ _cached = lru_cache(maxsize=1 << 19)(_tokens)
 
 @cache
 def _reducer() -> Callable[[str], str]:
-    with extra.required():
+    with extra.required("torch"):
         from simplemma.strategies import DictionaryLookupStrategy
         from Stemmer import Stemmer
 

@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager
 import numpy as np
 from numpy.typing import NDArray
 
-from spamward.baselines import extra
+from spamward import extra
 from spamward.baselines.preprocessing import MAX_TOKENS
 from spamward.baselines.vocabulary import PADDING, Row
 
-with extra.required():
+with extra.required("torch"):
     import torch
     from torch import Tensor, nn
 

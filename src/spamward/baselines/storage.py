@@ -9,14 +9,15 @@ from typing import Any
 import orjson
 from safetensors import safe_open
 
-from spamward.baselines import DESCRIPTION, extra, holds_network, layers, running
+from spamward import extra
+from spamward.baselines import DESCRIPTION, holds_network, layers, running
 from spamward.baselines.network import Network
 from spamward.baselines.recipes import Recipe
 from spamward.baselines.vocabulary import Encoder, Vocabulary
 from spamward.engine import files
 from spamward.errors import ModelError, SpamwardError
 
-with extra.required():
+with extra.required("torch"):
     import torch
     from safetensors.torch import save
 

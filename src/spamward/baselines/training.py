@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spamward.baselines import extra, fitting, layers, preprocessing, recipes, running
+from spamward import extra
+from spamward.baselines import fitting, layers, preprocessing, recipes, running
 from spamward.baselines.network import Network
 from spamward.baselines.recipes import Recipe
 from spamward.baselines.vocabulary import Encoder, Vocabulary
@@ -15,7 +16,7 @@ from spamward.engine.metrics import Metrics, measure
 from spamward.engine.training import spam_threshold
 from spamward.errors import InputError
 
-with extra.required():
+with extra.required("torch"):
     import torch
 
 _VALIDATION_SHARE = 0.1

@@ -12,6 +12,7 @@ from spamward.cli import (
     serve_arguments,
     topics_arguments,
     train_arguments,
+    work_arguments,
 )
 
 _PATHS = (
@@ -67,6 +68,9 @@ def parser() -> argparse.ArgumentParser:
     imap = command("imap", "move an IMAP account's spam to Junk", "imap.example.org --user me")
     imap_arguments.add_arguments(imap)
     status = command("status", "show the model, settings and corrections in use", "--json")
+    moves = _add_moves(command("corrections", "export or import corrections", "export backup"))
+    completion = command("completion", "print a shell's completion script", "bash > spamward.bash")
+    completion.add_argument("shell", choices=["bash", "zsh", "fish"], help="the shell")
 
     for each in (learn, train, check, audit):
         each.add_argument("paths", nargs="*", metavar="PATH", help=_SORTED_PATHS)
@@ -81,15 +85,31 @@ def parser() -> argparse.ArgumentParser:
 
     for each in (scan, pipe, learn, check, imap, status):
         each.add_argument("--model", metavar="DIR", help="a model made by train")
+    for each in (scan, show, check, audit):
+        work_arguments.add(each, takes_cluster=each in (scan, audit))
     for each in (scan, pipe):
         each.add_argument("--topics", metavar="DIR", help="topics made by `topics fit`")
     for each in (scan, check):
         each.add_argument(
             "--bare", action="store_true", help="ignore your settings and corrections"
         )
-    for each in (scan, show, learn, train, check, imap, status):
+    for each in (scan, show, learn, train, check, imap, status, *moves):
         each.add_argument("--json", action="store_true", help="print JSON Lines")
     return top
+
+
+def _add_moves(command: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
+    actions = command.add_subparsers(
+        dest="action", metavar="ACTION", required=True, parser_class=_Command
+    )
+    for name, purpose in (
+        ("export", "add the corrections in use, the users' too, to those in a folder"),
+        ("import", "add the corrections in a folder to those in use"),
+    ):
+        epilog = f"example: spamward corrections {name} backup"
+        action = actions.add_parser(name, help=purpose, description=purpose, epilog=epilog)
+        action.add_argument("folder", metavar="DIR", help="an export, or a $SPAMWARD_HOME")
+    return list(actions.choices.values())
 
 
 def _add_paths(command: argparse.ArgumentParser, flag: str, purpose: str) -> None:

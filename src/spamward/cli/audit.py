@@ -13,7 +13,7 @@ from spamward.audit.cache import Cache
 from spamward.audit.report import wording
 from spamward.audit.run import Run
 from spamward.audit.targets import open_target
-from spamward.cli import audit_summary, mailboxes, terminal
+from spamward.cli import audit_summary, mailboxes, terminal, work_arguments
 from spamward.errors import InputError
 from spamward.mail import sources
 from spamward.mail.item import Item
@@ -75,7 +75,7 @@ def _audit(options: Namespace) -> Report:
     if options.out:  # a folder that cannot be made is found now, not after the run
         mailboxes.make_folder(Path(options.out))
     cache = Cache(Path(options.cache) if options.cache else None)
-    audit = Run(targets, surrogate, plan, cache, terminal.progress)
+    audit = Run(targets, surrogate, plan, cache, terminal.progress, work_arguments.chosen(options))
     skipped = mailboxes.Skipped()
     written = {
         name: sample.draw(_self_labelled(path), plan, skipped)

@@ -2,15 +2,18 @@
 
 from argparse import Namespace
 from collections import Counter
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
-from spamward.cli import mailboxes, terminal
+from spamward.cli import mailboxes, terminal, work_arguments
 from spamward.cli.terminal import fitted, styled
-from spamward.engine import corrections, features, metrics
+from spamward.engine import corrections, metrics
 from spamward.engine.verdict import Result
 from spamward.errors import InputError
 from spamward.filter import Filter
-from spamward.mail import inputs
+from spamward.mail import batches, inputs
+from spamward.mail.item import Item
 
 _VERDICTS = ("spam", "unsure", "ham")
 _MOST_LISTED = 15
@@ -48,23 +51,39 @@ def _evaluate(judge: Filter, options: Namespace, skipped: mailboxes.Skipped) -> 
     taught = store.digests() if store else set()
     truth, scores, lost, missed, learned = [], [], [], [], 0
     verdicts: Counter[tuple[str, str]] = Counter()
-    mail = inputs.readable(terminal.counted("scanning", mailboxes.labelled(options)), skipped)
-    for batch in features.in_batches(mail, inputs.size):
-        for (item, message), result in zip(batch, judge.judge(batch, explains=False), strict=True):
-            label = "spam" if item.label == "spam" else "ham"
-            truth.append(label == "spam")
-            scores.append(result.score)
-            verdicts[label, result.verdict] += 1
-            learned += bool(taught) and corrections.digest(message) in taught
-            if (label, result.verdict) == ("ham", "spam"):
-                lost.append(result)
-            elif (label, result.verdict) == ("spam", "ham"):
-                missed.append(result)
+    mail = terminal.counted("scanning", mailboxes.labelled(options))
+    workers = judge.suitable(work_arguments.chosen(options))
+    judged = batches.through(partial(_judged, judge, taught), mail, workers)
+    for label, result, is_taught in chain.from_iterable(judged):
+        if result.error:
+            skipped(Item(result.source, error=result.error))
+            continue
+        truth.append(label == "spam")
+        scores.append(result.score)
+        verdicts[label, result.verdict] += 1
+        learned += is_taught
+        if (label, result.verdict) == ("ham", "spam"):
+            lost.append(result)
+        elif (label, result.verdict) == ("spam", "ham"):
+            missed.append(result)
     if not truth:
         raise InputError("found no labelled messages; name some with --spam and --ham")
     lost.sort(key=lambda result: -result.score)
     missed.sort(key=lambda result: result.score)
     return Outcome(metrics.measure(truth, scores), verdicts, lost, missed, learned)
+
+
+def _judged(judge: Filter, taught: set[str], items: list[Item]) -> list[tuple[str, Result, bool]]:
+    """Each message's true label, its verdict, and whether it is among the corrections."""
+    batch = list(map(inputs.read, items))
+    return [
+        (
+            "spam" if item.label == "spam" else "ham",
+            result,
+            bool(taught) and corrections.digest(message) in taught,
+        )
+        for (item, message), result in zip(batch, judge.judge(batch, explains=False), strict=True)
+    ]
 
 
 def _record(outcome: Outcome, skipped: int) -> dict[str, object]:

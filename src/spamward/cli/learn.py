@@ -1,6 +1,7 @@
 """`spamward learn`: store corrections."""
 
 from argparse import Namespace
+from collections import Counter
 from itertools import chain
 
 from spamward.cli import mailboxes, terminal
@@ -9,7 +10,6 @@ from spamward.filter import Filter
 from spamward.mail import sources
 
 _WORDING = {
-    "added": "learned",
     "relabelled": "relabelled",
     "known": "already known",
     "forgotten": "forgotten",
@@ -31,13 +31,14 @@ def run(options: Namespace) -> int:
         outcomes = Filter(options.model).learn_items(terminal.ticking(items, advance), skipped)
     if not outcomes:
         raise InputError("found no messages to learn")
-    if options.json:
-        terminal.print_json(
-            [{name: outcomes[name] for name in _WORDING} | {"skipped": skipped.count}]
-        )
-    else:
-        parts = [
-            f"{outcomes[name]:,} {words}" for name, words in _WORDING.items() if outcomes[name]
-        ]
-        print(", ".join(parts + [f"{skipped.count:,} skipped"] * bool(skipped.count)))
+    report(outcomes, skipped.count, options.json)
     return 0
+
+
+def report(outcomes: Counter[str], skipped: int, as_json: bool, added: str = "learned") -> None:
+    wording = {"added": added} | _WORDING
+    if as_json:
+        terminal.print_json([{name: outcomes[name] for name in wording} | {"skipped": skipped}])
+    else:
+        parts = [f"{outcomes[name]:,} {words}" for name, words in wording.items() if outcomes[name]]
+        print(", ".join(parts + [f"{skipped:,} skipped"] * bool(skipped)))

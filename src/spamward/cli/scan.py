@@ -2,32 +2,34 @@
 
 from argparse import Namespace
 from collections import Counter
+from functools import partial
 
-from spamward.cli import mailboxes, terminal
+from spamward.cli import mailboxes, terminal, work_arguments
 from spamward.cli.terminal import fitted, styled
 from spamward.engine.verdict import Result, as_record
 from spamward.errors import InputError
 from spamward.filter import Filter
+from spamward.mail import batches
+from spamward.mail.item import Item
 
 _INDENT = 16
 
 
 def run(options: Namespace) -> int:
     items = mailboxes.named(options)
+    judge = Filter(options.model, personal=not options.bare, topics=options.topics)
+    job, workers = partial(_judged, judge, options.json), work_arguments.chosen(options)
     counts: Counter[str] = Counter()
-    for results in Filter(
-        options.model, personal=not options.bare, topics=options.topics
-    ).scan_batches(items):
-        if options.json:
-            terminal.print_json(map(_record, results))
-        elif rows := [_rows(result) for result in results if not result.error]:
-            if counts.total() == counts["unreadable"]:
+    for shown, verdicts, problems in batches.through(job, items, judge.suitable(workers)):
+        if isinstance(shown, bytes):
+            terminal.print_bytes(shown)
+        elif shown:
+            if not counts.keys() - {"unreadable"}:
                 print(styled("verdict  score  subject, sender and reasons", "bold"))
-            print("\n".join(rows), flush=True)
-        counts.update(["unreadable" if result.error else result.verdict for result in results])
-        for result in results:
-            if result.error:
-                terminal.warn(f"{result.source}: {result.error}")
+            print("\n".join(map(_rows, shown)), flush=True)
+        counts.update(verdicts)
+        for problem in problems:
+            terminal.warn(problem)
     if not counts:
         raise InputError("found no messages")
     if not options.json:
@@ -35,6 +37,20 @@ def run(options: Namespace) -> int:
         shares = ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds)
         print(f"{terminal.plural(counts.total(), 'message')}: {shares}")
     return int(counts["unreadable"] == counts.total())
+
+
+def _judged(
+    judge: Filter, as_json: bool, batch: list[Item]
+) -> tuple[bytes | list[Result], list[str], list[str]]:
+    """What to print, the verdicts, and what to warn of. A worker writes the JSON too."""
+    results = judge.scan_batch(batch)
+    return (
+        terminal.json_lines(map(_record, results))
+        if as_json
+        else [result for result in results if not result.error],
+        ["unreadable" if result.error else result.verdict for result in results],
+        [f"{result.source}: {result.error}" for result in results if result.error],
+    )
 
 
 def _record(result: Result) -> dict[str, object]:

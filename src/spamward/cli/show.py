@@ -1,28 +1,41 @@
 """`spamward show`: what the filter reads."""
 
+import sys
 from argparse import Namespace
+from functools import partial
+from itertools import starmap
 
-from spamward.cli import mailboxes, terminal
+from spamward.cli import mailboxes, terminal, work_arguments
 from spamward.cli.terminal import safe, styled
 from spamward.errors import InputError
-from spamward.mail import inputs
+from spamward.mail import batches, inputs
 from spamward.mail.item import Item
 from spamward.mail.message import Message
 
 
 def run(options: Namespace) -> int:
     skipped, total = mailboxes.Skipped(), 0
-    for item, message in map(inputs.read, mailboxes.named(options)):
-        total += 1
-        if item.error:
+    job = partial(_shown, options.json)
+    pages = batches.through(job, mailboxes.named(options), work_arguments.chosen(options))
+    for printed, count, unreadable in pages:
+        terminal.print_bytes(printed)
+        total += count
+        for item in unreadable:
             skipped(item)
-        if options.json:
-            terminal.print_json([_record(item, message)])
-        elif not item.error:
-            print(_page(item, message), flush=True)
     if not total:
         raise InputError("found no messages")
     return int(skipped.count == total)
+
+
+def _shown(as_json: bool, items: list[Item]) -> tuple[bytes, int, list[Item]]:
+    """What to print, for how many messages, and those of them that cannot be read."""
+    batch = list(map(inputs.read, items))
+    if as_json:
+        printed = terminal.json_lines(starmap(_record, batch))
+    else:
+        pages = [f"{_page(item, message)}\n" for item, message in batch if not item.error]
+        printed = "".join(pages).encode(sys.stdout.encoding)
+    return printed, len(batch), [item for item, _ in batch if item.error]
 
 
 def _record(item: Item, message: Message) -> dict[str, object]:

@@ -6,6 +6,7 @@ from argparse import Namespace
 from spamward import __version__
 from spamward.cli import terminal
 from spamward.engine import model, settings
+from spamward.engine.stores.folder import Folder
 from spamward.filter import Filter
 
 
@@ -17,6 +18,7 @@ def run(options: Namespace) -> int:
     threshold = own.spam_threshold or 1 / (1 + math.exp(-current.spam_log_odds))
     name = "shipped" if current.folder == model.SHIPPED else str(current.folder)
     path = judge.home / settings.SETTINGS_FILE
+    database = judge.corrections.name
     if options.json:
         record = {
             "version": __version__,
@@ -25,6 +27,7 @@ def run(options: Namespace) -> int:
             "fingerprint": current.fingerprint,
             "spam_threshold": threshold,
             "home": terminal.json_text(str(judge.home)),
+            "database": database,
             "corrections": counts,
             "correspondents": correspondents,
             "allow": sorted(own.allow),
@@ -46,6 +49,10 @@ def run(options: Namespace) -> int:
         "trusted servers": ", ".join(sorted(own.trusted_servers))
         or "found from the Received lines",
     }
+    if database:
+        rows["database"] = database
+        if Folder(judge.home).owners():
+            rows["database"] += "; the corrections in home count once you import them"
     if judge.arch != "linear":
         rows["model"] += f" ({judge.arch} network)"
         rows["corrections"] = rows["correspondents"] = "not used by a network"

@@ -49,9 +49,17 @@ def warn(text: str) -> None:
     print(f"spamward: {safe(text)}", file=sys.stderr)
 
 
-def print_json(records: Iterable[object]) -> None:
+def json_lines(records: Iterable[object]) -> bytes:
     lines = [orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records]
-    sys.stdout.buffer.write(_C1_CONTROL.sub(lambda c1: b"\\u%04x" % c1[1][0], b"".join(lines)))
+    return _C1_CONTROL.sub(lambda c1: b"\\u%04x" % c1[1][0], b"".join(lines))
+
+
+def print_json(records: Iterable[object]) -> None:
+    print_bytes(json_lines(records))
+
+
+def print_bytes(data: bytes) -> None:
+    sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
 
 

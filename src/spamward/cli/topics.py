@@ -4,17 +4,19 @@ import heapq
 import re
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import batched, chain
 from pathlib import Path
 from typing import Any
 
-from spamward.cli import mailboxes, terminal
+from spamward.cli import mailboxes, terminal, work_arguments
 from spamward.cli.terminal import fitted, styled
-from spamward.engine import features, settings
+from spamward.engine import settings
 from spamward.errors import InputError
-from spamward.mail import inputs, sources
+from spamward.mail import batches, inputs, sources
 from spamward.mail.inputs import Read
+from spamward.mail.item import Item
 from spamward.topics import Evaluation, evaluate, method, model, seeds
 from spamward.topics.model import Labelled, TopicModel
 
@@ -54,7 +56,7 @@ def _described(topics: TopicModel, texts: list[str]) -> dict[str, dict[str, Any]
     """Each topic's size, its learned words, and the starts of its clearest messages."""
     clearest: dict[str, dict[str, float]] = {name: {} for name in topics.seeds}
     counts: Counter[str] = Counter()
-    for batch in batched(texts, features.BATCH_MESSAGES, strict=False):
+    for batch in batched(texts, batches.MESSAGES, strict=False):
         for text, (name, score) in zip(batch, topics.label_texts(batch), strict=True):
             clearest[name][" ".join(text[:200].split())[:100]] = score
             counts[name] += 1
@@ -72,31 +74,36 @@ def _chosen(options: Namespace) -> TopicModel:
     return model.load(options.model or settings.load(settings.default_home()).topics)
 
 
-def _batches(options: Namespace, topics: TopicModel) -> Iterator[list[tuple[Read, Labelled]]]:
+def _readable[T](stream: Iterable[T], labelled: Callable[[T], Labelled]) -> Iterator[T]:
     """Messages that cannot be read are reported, and at least one must be readable."""
     skipped, count = mailboxes.Skipped(), 0
-    for batch in topics.label_batches(mailboxes.named(options), options.other):
-        yield batch
-        count += len(batch)
-        for (item, _), _ in batch:
-            if item.error:
-                skipped(item)
+    for each in stream:
+        yield each
+        count += 1
+        if error := labelled(each).error:
+            skipped(Item(labelled(each).source, error=error))
     if count == skipped.count:
         raise InputError("found no messages that can be read")
+
+
+def _with_mail(options: Namespace, topics: TopicModel) -> Iterator[tuple[Read, Labelled]]:
+    job = partial(topics.label_batch, other=options.other)
+    pairs = chain.from_iterable(batches.through(job, mailboxes.named(options)))
+    return _readable(pairs, lambda pair: pair[1])
 
 
 def _label(options: Namespace) -> None:
     topics = _chosen(options)
     width = max(map(len, [*topics.seeds, seeds.OTHER]))
     counts: Counter[str] = Counter()
-    for batch in _batches(options, topics):
+    items, workers = mailboxes.named(options), work_arguments.chosen(options)
+    for each in _readable(topics.label_items(items, options.other, workers), lambda each: each):
         if options.json:
-            terminal.print_json(_record(each) for _, each in batch)
-            continue
-        for _, (source, subject, topic, score, _) in batch:
-            if topic is not None:
-                counts[topic] += 1
-                print(fitted(f"{topic:<{width}}  {score:.2f}  {subject or source}", 0))
+            terminal.print_json([_record(each)])
+        elif each.topic is not None:
+            counts[each.topic] += 1
+            row = f"{each.topic:<{width}}  {each.score:.2f}  {each.subject or each.source}"
+            print(fitted(row, 0))
     if not options.json:
         shares = ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
         print(terminal.safe(f"{terminal.plural(counts.total(), 'message')}: {shares}"))
@@ -115,7 +122,7 @@ def _evaluate(options: Namespace) -> None:
         del known[seeds.OTHER]
     true, given = [], []
     left_out: Counter[str] = Counter()
-    for (item, _), (_, _, topic, _, _) in chain.from_iterable(_batches(options, topics)):
+    for (item, _), (_, _, topic, _, _) in _with_mail(options, topics):
         if topic is None:
             continue
         names = [item.cells["topic"]] if "topic" in item.cells else sources.places(item.source)
@@ -167,7 +174,7 @@ def _report(options: Namespace) -> None:
     from spamward.topics.reports import junk_page
     from spamward.topics.survey import survey
 
-    found = survey(chain.from_iterable(_batches(options, _chosen(options))))
+    found = survey(_with_mail(options, _chosen(options)))
     Path(options.out).write_bytes(junk_page(found).encode(errors="replace"))
     count = sum(topic.count for topic in found.values())
     print(terminal.safe(f"Wrote {options.out}, on {terminal.plural(count, 'message')}."))

@@ -4,10 +4,10 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable
 
 
-def whole_number(least: int) -> Callable[[str], int]:
+def whole_number(least: int, most: int = (1 << 32) - 1) -> Callable[[str], int]:
     def parsed(text: str) -> int:
-        if not (text.isdecimal() and least <= int(text) < 1 << 32):
-            raise ArgumentTypeError(f"must be a whole number from {least} to {(1 << 32) - 1:,}")
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise ArgumentTypeError(f"must be a whole number from {least} to {most:,}")
         return int(text)
 
     return parsed

@@ -11,14 +11,16 @@ from spamward import __version__
 from spamward.engine import features, personal
 from spamward.engine.evidence import Evidence, gather
 from spamward.engine.model import Model, load_anchors
-from spamward.engine.store import Correction, Store
+from spamward.engine.stores.folder import Keeper
+from spamward.engine.stores.rows import Correction, teach
+from spamward.engine.stores.sqlite import Store
 from spamward.errors import StoreError
-from spamward.mail import headers
-from spamward.mail.item import Label
+from spamward.mail import batches, headers
+from spamward.mail.inputs import Read
 from spamward.mail.message import Message, parse, without_attachments
 
 FITTED_A_LABEL = 5_000  # the newest; older corrections stay stored
-_TRANSACTION_MESSAGES, _TRANSACTION_BYTES = 500, 1 << 24
+_SLACK = 100  # a transaction may hold this many times the text of a batch that is scanned
 _MOST_RECIPIENTS = 100
 
 
@@ -36,20 +38,21 @@ def digest(message: Message) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
-def record(store: Store, lessons: Iterable[tuple[bytes, Message, Label | None]]) -> Counter[str]:
+def record(keeper: Keeper, owner: str, lessons: Iterable[Read]) -> Counter[str]:
     """Store each message under its label. No label forgets it."""
     outcomes: Counter[str] = Counter()
-    held: list[Correction] = []
-    size = 0
-    for raw, message, label in lessons:
-        kept = without_attachments(raw) if label else b""
-        recipients = _recipients(message) if label == "sent" else []
-        held.append(Correction(digest(message), label, kept, recipients))
-        size += len(kept)
-        if len(held) >= _TRANSACTION_MESSAGES or size >= _TRANSACTION_BYTES:
-            outcomes += store.apply(held)
-            held, size = [], 0
-    return outcomes + store.apply(held) if held else outcomes
+    for batch in batches.of(map(_correction, lessons), lambda each: len(each.raw) // _SLACK):
+        with keeper.rows(owner, writes=True) as rows:
+            outcomes += teach(rows, batch)
+    return outcomes
+
+
+def _correction(read: Read) -> Correction:
+    (_, raw, label, *_), message = read
+    recipients = _recipients(message) if label == "sent" else []
+    return Correction(
+        digest(message), label, without_attachments(raw) if label else b"", recipients
+    )
 
 
 def _recipients(message: Message) -> list[str]:

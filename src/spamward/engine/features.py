@@ -7,7 +7,6 @@ messages, segment `field * n + i` is that field of message i.
 Stored models depend on every position. New kinds of feature go after the present ones.
 """
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 from zlib import crc32
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 
 from spamward.engine.evidence import Evidence
 from spamward.engine.tokens import Hashes, Indexes, Tokens, tokenize
+from spamward.mail import batches
 
 HEADING, PROSE, FACTS, SIGNS = range(4)
 _WORD_BITS, _FACT_BITS = 22, 18
@@ -32,9 +32,6 @@ _GAIN = np.array([[0.7], [1.0], [0.5], [1.0]])
 _SLACK = np.array([[10.0], [40.0], [4.0], [1.0]])
 _IS_SCALED = np.array([[1], [1], [1], [0]])
 
-BATCH_MESSAGES = 128
-_BATCH_CHARS = 150_000
-_BATCH_SECONDS = 0.2
 _LEARNED_CHARS = 10_000
 
 
@@ -157,26 +154,6 @@ def bag(encoded: Encoded) -> Bag:
     )
 
 
-def in_batches[T](
-    stream: Iterable[T], chars: Callable[[T], int], first: int = BATCH_MESSAGES
-) -> Iterator[list[T]]:
-    """Group a stream so that each batch's arrays stay in the processor's cache.
-
-    A small `first` batch, and a limit on how long one is held, keep results flowing.
-    """
-    batch: list[T] = []
-    size, due = 0, time.monotonic() + _BATCH_SECONDS
-    for each in stream:
-        batch.append(each)
-        size += chars(each)
-        if len(batch) >= first or size >= _BATCH_CHARS or time.monotonic() > due:
-            yield batch
-            batch, size, first = [], 0, BATCH_MESSAGES
-            due = time.monotonic() + _BATCH_SECONDS
-    if batch:
-        yield batch
-
-
 def encode_all(stream: Iterable[Evidence]) -> Encoded:
     """Encode any number of messages to learn from. A very long one gives its two ends."""
 
@@ -185,14 +162,14 @@ def encode_all(stream: Iterable[Evidence]) -> Encoded:
             return each
         return each._replace(prose=f"{each.prose[:_LEARNED_CHARS]} {each.prose[-_LEARNED_CHARS:]}")
 
-    batches = in_batches(map(shortened, stream), lambda each: len(each.prose))
-    return concatenate([encode(batch)[0] for batch in batches] or [encode([])[0]])
+    groups = batches.of(map(shortened, stream), lambda each: len(each.prose))
+    return concatenate([encode(batch)[0] for batch in groups] or [encode([])[0]])
 
 
 def bags(data: Encoded, rows: Indexes) -> Iterator[tuple[Indexes, Encoded, Bag]]:
     """The bags of any number of messages, a batch at a time."""
-    for start in range(0, len(rows), BATCH_MESSAGES):
-        some = rows[start : start + BATCH_MESSAGES]
+    for start in range(0, len(rows), batches.MESSAGES):
+        some = rows[start : start + batches.MESSAGES]
         batch = data.select(some)
         yield some, batch, bag(batch)
 

@@ -28,13 +28,17 @@ class _Top(NamedTuple):
     weights: NDArray[np.floating]
 
 
-def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[list[Reason]]]:
+def score(
+    model: Model, batch: Sequence[Evidence], explains: bool = True
+) -> tuple[list[float], list[list[Reason]]]:
     """The log-odds of each message, and the reasons that lean the same way."""
     data, tokens = features.encode(batch)
     bag = features.bag(data)
     values = model.weigh(data, bag)
     log_odds = bag.sum_by_message(values) + model.bias
-    reasons = _word(_largest(data, bag, values, log_odds), batch, data, tokens)
+    reasons: list[list[Reason]] = [[] for _ in batch]
+    if explains:
+        reasons = _word(_largest(data, bag, values, log_odds), batch, data, tokens)
 
     rows = passages.long_rows(data)
     rows = rows[log_odds[rows] < model.spam_log_odds]
@@ -44,12 +48,12 @@ def score(model: Model, batch: Sequence[Evidence]) -> tuple[list[float], list[li
         values = model.weigh(cut, bag)
         alone = bag.sum_by_message(values) + model.bias - model.passage_penalty
         decides = alone >= np.maximum(model.spam_log_odds - _NEAR_MISS, log_odds[rows])
-        if decides.any():
+        log_odds[rows[decides]] = alone[decides]
+        if explains and decides.any():
             top = _largest(cut, bag, values, alone)
             skipped = starts - data.bounds[PROSE * data.size + rows]
             offsets = top.offsets + skipped[top.rows] * (top.fields == PROSE)
             found = _word(top._replace(rows=rows[top.rows], offsets=offsets), batch, data, tokens)
-            log_odds[rows[decides]] = alone[decides]
             for row in rows[decides]:
                 reasons[row] = found[row]
     return log_odds.tolist(), reasons

@@ -5,12 +5,14 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spamward.engine.stores.folder import Folder
 from spamward.errors import StoreError
 
 FORMAT = 1
-SETTINGS_FILE, CORRECTIONS_FILE = "settings.toml", "corrections.sqlite"
+SETTINGS_FILE = "settings.toml"
 # An address, a domain, or after a dot a top-level domain.
 _ENTRY = re.compile(r"(?:\*?[@.])?((?:[^\s@<>,*]+@)?[\w-]+(?:\.[\w-]+)+|(?<=\.)[\w-]+)")
+_DATABASE = re.compile(r"postgres(?:ql)?://|$")
 _SERVER = re.compile(r"(?:\*?\.)?([\w.-]+)")
 
 
@@ -21,6 +23,14 @@ class Settings(NamedTuple):
     spam_threshold: float | None = None
     model: Path | None = None
     topics: Path | None = None
+    database: str | None = None  # a URL, which may hold a password
+
+    def corrections(self, home: Path) -> Folder:
+        if self.database is None:
+            return Folder(home)
+        from spamward.engine.stores.mirror import Mirror
+
+        return Mirror(home, self.database)
 
     def listing(self, address: str, is_proven: bool) -> tuple[str, str] | None:
         """The list and the most specific entry that apply. Only a proven sender is allowed."""
@@ -81,7 +91,10 @@ def _checked(table: dict[str, Any], home: Path) -> Settings:
         raise ValueError(f"{entry} is under both allow and block")
     servers = _names(given, "trusted_servers", _SERVER, "a host name")
     model, topics = (_folder(given, name, home) for name in ("model", "topics"))
-    return Settings(allow, block, servers, threshold, model, topics)
+    database = given.get("database", "")
+    if not isinstance(database, str) or not _DATABASE.match(database := database.strip()):
+        raise ValueError("database must be a URL that starts with postgresql://, in quotes")
+    return Settings(allow, block, servers, threshold, model, topics, database or None)
 
 
 def _folder(given: dict[str, Any], key: str, home: Path) -> Path | None:

@@ -1,11 +1,13 @@
 """One pass over an account: finish old moves, learn from the user's, and judge new mail."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from spamward.errors import StoreError
 from spamward.filter import Filter
 from spamward.imap.account import INBOX, Account, Entry
 from spamward.imap.ledger import Fate, Ledger, Place
@@ -14,6 +16,7 @@ from spamward.mail.item import Item, Label
 
 Action = Literal["moved", "returned", "kept", "learned spam", "learned ham"]
 _CLOCK_SLACK = 3600  # seconds by which the server's clock may lag
+_log = logging.getLogger(__name__)
 
 
 class Event(NamedTuple):
@@ -105,26 +108,40 @@ class Sorter:
 
     def _learn(self, inbox: _Listing, junk: _Listing) -> None:
         """A lesson is stored before it is ticked off, since learning twice counts once."""
-        settled: list[tuple[Entry, Fate]] = []
+        settled: list[tuple[Entry, Fate, Event | None]] = []
 
         def lessons() -> Iterator[Item]:
             for entry, fate, raw in self._changes(inbox, junk):
-                settled.append((entry, fate))
-                if raw:
-                    label: Label = "spam" if fate == "junk" else "ham"
-                    _, message = inputs.read(item := Item("", raw, label))
-                    action: Action = "learned spam" if fate == "junk" else "learned ham"
-                    self._tell(Event(action, message.subject, message.sender))
-                    yield item
+                if not raw:
+                    settled.append((entry, fate, None))
+                    continue
+                label: Label = "spam" if fate == "junk" else "ham"
+                _, message = inputs.read(item := Item("", raw, label))
+                action: Action = "learned spam" if fate == "junk" else "learned ham"
+                settled.append((entry, fate, Event(action, message.subject, message.sender)))
+                yield item
 
         stream = lessons()
-        if self._is_dry:
-            deque(stream, maxlen=0)
-        elif first := next(stream, None):
-            self._filter.learn_items(chain([first], stream), lambda _: None)
-        for entry, fate in settled:
-            self._ledger.settle(entry, fate)
+        is_stored = self._is_dry or self._store(stream)
+        deque(stream, maxlen=0)
+        for entry, fate, event in settled:
+            if is_stored or not event:
+                self._ledger.settle(entry, fate)
+            if is_stored and event:
+                self._tell(event)
         self._ledger.save()
+
+    def _store(self, lessons: Iterator[Item]) -> bool:
+        """With a shared database down, sorting goes on and the lessons wait for a later pass."""
+        try:
+            if first := next(lessons, None):
+                self._filter.learn_items(chain([first], lessons), lambda _: None)
+        except StoreError as error:
+            if not self._filter.settings.database:
+                raise
+            _log.warning("%s; your moves will be learned later", error)
+            return False
+        return True
 
     def _changes(
         self, inbox: _Listing, junk: _Listing

@@ -37,16 +37,6 @@ def read(item: Item) -> Read:
     return Read(Item(item.source, error=problem), _NOTHING)
 
 
-def raw_size(item: Item) -> int:
-    """As `size`, guessed before parsing."""
-    return len(item.raw) // 3
-
-
-def size(read: Read) -> int:
-    """A measure of the work and the memory that a message adds to a batch."""
-    return len(read.message.prose) + len(read.item.raw) // 32
-
-
 def readable(items: Iterable[Item], report: Callable[[Item], None]) -> Iterator[Read]:
     """The items that can be read. The rest go to `report`."""
     for each in map(read, items):
@@ -56,13 +46,18 @@ def readable(items: Iterable[Item], report: Callable[[Item], None]) -> Iterator[
             yield each
 
 
-def _is_single(mail: object) -> bool:
+def refuse(item: Item) -> None:
+    """A `report` for callers that can skip nothing."""
+    raise InputError(f"{item.source or 'a message'} cannot be used: {item.error}")
+
+
+def is_single(mail: object) -> bool:
     return isinstance(mail, bytes | bytearray | str | os.PathLike) or hasattr(mail, "as_bytes")
 
 
 def items(mail: Mail | Iterable[Mail], label: Label | None = None) -> Iterator[Item]:
     """Bytes and email objects are messages, a str is a message's text, and a Path is a mailbox."""
-    for each in cast("Iterable[Mail]", [mail] if _is_single(mail) else mail):
+    for each in cast("Iterable[Mail]", [mail] if is_single(mail) else mail):
         if isinstance(each, os.PathLike):
             yield from sources.read_labelled([each], label) if label else sources.read([each])
         elif isinstance(each, bytes | bytearray):
@@ -90,7 +85,7 @@ def labelled(mail: Mail | Iterable[Mail], label: Label | None) -> Iterator[Item]
 
 
 def read_one(mail: Mail) -> Read:
-    if not _is_single(mail):
+    if not is_single(mail):
         raise TypeError(f"expected one message, not {type(mail).__name__}; scan_many takes several")
     found = list(islice(items(mail), 2))
     if len(found) != 1:

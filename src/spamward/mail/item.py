@@ -1,7 +1,6 @@
 """What every mailbox format yields."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 Label = Literal["spam", "ham", "sent"]
@@ -15,4 +14,4 @@ class Item(NamedTuple):
     label: Label | None = None
     error: str | None = None
     has_label_cell: bool = False  # and then no other label stands in for one that is unknown
-    cells: Mapping[str, str] = MappingProxyType({})  # a table row's topic and date
+    cells: Mapping[str, str] = {}  # a table row's topic and date

@@ -17,11 +17,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from spamward.engine import model, settings
-from spamward.engine.store import Store
+from spamward.engine.stores.folder import SITE, Folder
+from spamward.engine.stores.sqlite import Store
 from spamward.errors import SpamwardError
 from spamward.filter import Filter
 
-USERS_FOLDER = "users"
 _USERS_HELD = 8  # each holds a table of changes
 _PATIENCE_SECONDS = 5.0  # for a new filter, after which mail is judged by the one before
 _RETRY_SECONDS = 30.0
@@ -47,15 +47,21 @@ class _LayeredStore(Store):
         super().cache_fit(self._key(key), revision, buckets, steps)
 
 
-class _UserFilter(Filter):
+class _SiteFilter(Filter):
+    def reload(self) -> None:
+        """The follower keeps the files current, so that no message waits for a database."""
+        self._fit()
+
+
+class _UserFilter(_SiteFilter):
     """One user's corrections on top of the site's filter. `reload` fits them."""
 
-    def __init__(self, site: Filter, home: Path) -> None:
+    def __init__(self, site: Filter, owner: str) -> None:
         vars(self).update(vars(site))
-        self.home, self._base, self._site = home, site.model, site
+        self._owner, self._base, self._site = owner, site.model, site
 
-    def store(self, create: bool = False) -> Store | None:
-        found = super().store(create)
+    def store(self) -> Store | None:
+        found = super().store()
         if found and isinstance(self._base, model.Model):
             return _LayeredStore(found.path, self._base)
         return None
@@ -80,75 +86,86 @@ class Filters:
     def __init__(self, folder: Path | None = None, home: Path | None = None) -> None:
         self._folder, self._home = folder, home or settings.default_home()
         self._own_name = _account()
-        self._watched = self._site_files(settings.load(self._home))
-        stamps = self._site_stamps()
-        self._site = _Held(self._load(None), stamps)
+        self._watch().refresh(SITE)
+        stamps = self._stamps(SITE)
+        self._site = _Held(self._load(SITE), stamps)
         self._users: dict[str, _Held] = {}
         self._loader = ThreadPoolExecutor(2)
+
+    def site(self) -> Filter:
+        """The site's filter as it was last loaded."""
+        return self._site.filter
 
     def at_once(self, user: str | None) -> Filter | None:
         """The user's filter, unless it must first be loaded."""
         site = self._site
-        if not _is_fresh(site, self._site_stamps()):
+        if not _is_fresh(site, self._stamps(SITE)):
             return None
-        if not (path := self._store_of(user)) or not (stamp := _stamp(path)):
+        if (owner := self._owner(user)) == SITE or not (stamp := self._stamp_of(owner)):
             return site.filter
-        held = self._users.get(path)
+        held = self._users.get(owner)
         return held.filter if held and _is_fresh(held, (site.stamps, stamp)) else None
 
     async def get(self, user: str | None) -> Filter:
         """The user's filter. If its files cannot be loaded, the last that could."""
         site = self._site
-        await self._refresh(site, None)
-        if not (path := self._store_of(user)) or not _stamp(path):
+        await self._refresh(site, SITE)
+        if (owner := self._owner(user)) == SITE or not self._stamp_of(owner):
             return site.filter
-        held = self._users[path] = self._users.pop(path, _Held(site.filter))
+        held = self._users[owner] = self._users.pop(owner, _Held(site.filter))
         idle = [name for name, each in self._users.items() if not each.loading]
         for name in idle[:-_USERS_HELD]:
             del self._users[name]
-        await self._refresh(held, path)
+        await self._refresh(held, owner)
         return held.filter
 
     def to_teach(self, user: str | None) -> Filter:
         """A filter whose store is the user's. It is not fit to judge with."""
-        path = self._store_of(user)
-        return _UserFilter(self._site.filter, Path(path).parent) if path else self._site.filter
+        return _UserFilter(self._site.filter, self._owner(user))
 
-    def _store_of(self, user: str | None) -> str | None:
+    def _owner(self, user: str | None) -> str:
         # spamc always names a user. The account that serves is the one that owns the site's home.
         name = (user or "").strip().lower()
-        return _user_store(self._home, name) if name and name != self._own_name else None
+        return _hashed(name) if name and name != self._own_name else SITE
 
-    def _site_files(self, own: settings.Settings) -> list[str]:
-        folder = self._folder or own.model or model.SHIPPED
-        files = self._home / settings.SETTINGS_FILE, self._home / settings.CORRECTIONS_FILE
-        stored = [folder / "model.json", folder / "weights.safetensors"]
-        stored += [own.topics / "topics.safetensors"] if own.topics else []
-        return list(map(str, (*files, *stored)))
+    def _watch(self) -> Folder:
+        """Note the files that the settings name, and return the corrections."""
+        own = settings.load(self._home)
+        folder, corrections = (
+            self._folder or own.model or model.SHIPPED,
+            own.corrections(self._home),
+        )
+        files = [self._home / settings.SETTINGS_FILE, corrections.path(SITE)]
+        files += folder / "model.json", folder / "weights.safetensors"
+        files += [own.topics / "topics.safetensors"] if own.topics else []
+        self._watched = list(map(str, files))
+        return corrections
 
-    def _site_stamps(self) -> list[_Stamp]:
-        return [_stamp(path) for path in self._watched]
+    def _stamp_of(self, owner: str) -> _Stamp:
+        return _stamp(_path(self._site.filter.corrections, owner))
 
-    def _stamps(self, path: str | None) -> object:
-        return (self._site.stamps, _stamp(path)) if path else self._site_stamps()
+    def _stamps(self, owner: str) -> object:
+        if owner == SITE:
+            return list(map(_stamp, self._watched))
+        return self._site.stamps, self._stamp_of(owner)
 
-    async def _refresh(self, held: _Held, path: str | None) -> None:
+    async def _refresh(self, held: _Held, owner: str) -> None:
         for _ in range(2):  # a load that was under way may have missed the latest change
-            if _is_fresh(held, stamps := self._stamps(path)):
+            if _is_fresh(held, stamps := self._stamps(owner)):
                 return
             if not held.loading:
                 held.patient_until = time.monotonic() + _PATIENCE_SECONDS
-                held.loading = asyncio.create_task(self._replace(held, path, stamps))
+                held.loading = asyncio.create_task(self._replace(held, owner, stamps))
             done, _ = await asyncio.wait(
                 [held.loading], timeout=max(held.patient_until - time.monotonic(), 0)
             )
             if not done:
                 return
 
-    async def _replace(self, held: _Held, path: str | None, stamps: object) -> None:
+    async def _replace(self, held: _Held, owner: str, stamps: object) -> None:
         loop = asyncio.get_running_loop()
         try:
-            held.filter = await loop.run_in_executor(self._loader, self._load, path)
+            held.filter = await loop.run_in_executor(self._loader, self._load, owner)
             held.retry_at = float("inf")
         except Exception as error:
             cause = error if isinstance(error, SpamwardError) else type(error).__name__
@@ -156,16 +173,17 @@ class Filters:
             held.retry_at = time.monotonic() + _RETRY_SECONDS
         held.stamps, held.loading = stamps, None
 
-    def _load(self, path: str | None) -> Filter:
-        for stamp in filter(None, [_stamp(path)] if path else self._site_stamps()):
+    def _load(self, owner: str) -> Filter:
+        stamps = map(_stamp, self._watched) if owner == SITE else [self._stamp_of(owner)]
+        for stamp in filter(None, stamps):
             if abs(time.time() - stamp[0] / 1e9) < _CLOCK_TICK:
                 time.sleep(_CLOCK_TICK)
-        if path:
-            layered = _UserFilter(self._site.filter, Path(path).parent)
+        if owner != SITE:
+            layered = _UserFilter(self._site.filter, owner)
             layered.reload()
             return layered
-        self._watched = self._site_files(settings.load(self._home))
-        loaded = Filter(self._folder, home=self._home)
+        self._watch()
+        loaded = _SiteFilter(self._folder, home=self._home)
         loaded.topics.label_texts(["\n"])  # now, so that no message waits for them
         return loaded
 
@@ -183,10 +201,13 @@ def _stamp(path: str) -> _Stamp:
 
 
 @lru_cache(1024)
-def _user_store(home: Path, name: str) -> str:
-    """Only a hash of the name reaches the file system."""
-    digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()
-    return str(home / USERS_FOLDER / digest / settings.CORRECTIONS_FILE)
+def _path(corrections: Folder, owner: str) -> str:
+    return str(corrections.path(owner))
+
+
+def _hashed(name: str) -> str:
+    """Only a hash of a user's name reaches the file system or the database."""
+    return hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()
 
 
 def _account() -> str:

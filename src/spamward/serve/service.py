@@ -7,14 +7,16 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from ipaddress import IPv6Address, ip_address
+from threading import Thread
 from typing import NamedTuple
 
-from spamward.engine import features, verdict
+from spamward.engine import verdict
 from spamward.engine.verdict import Result
 from spamward.errors import InputError
 from spamward.filter import Filter
-from spamward.mail import inputs
+from spamward.mail import batches, inputs
 from spamward.mail.item import Item, Label
+from spamward.serve import follower
 from spamward.serve.counters import Counters
 from spamward.serve.filters import Filters
 from spamward.serve.options import Options
@@ -74,7 +76,9 @@ class Service:
         await self._filters.get(None)
         taught, item = self._filters.to_teach(user), Item("", raw, label)
         loop = asyncio.get_running_loop()
-        (outcome,) = await loop.run_in_executor(self._teacher, taught.store_items, [item], _refuse)
+        (outcome,) = await loop.run_in_executor(
+            self._teacher, taught.store_items, [item], inputs.refuse
+        )
         if outcome not in ("known", "unknown"):
             self.counters.add("corrections", label or "forget")
         return outcome
@@ -82,6 +86,10 @@ class Service:
     async def filter(self, user: str | None = None) -> Filter:
         """The user's filter as it is now, for work beyond a verdict. Do not teach or change it."""
         return await self._filters.get(user)
+
+    def follow_database(self) -> None:
+        """One worker does this for all."""
+        Thread(target=follower.follow, args=[self._filters.site], daemon=True).start()
 
     def admits(self, peer: object) -> bool:
         """Whether a socket's `peername` is on this host or in the allow list."""
@@ -95,16 +103,16 @@ class Service:
     def _judge_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
         found = {user: self._filters.at_once(user) for user in {each.user for each in waiting}}
-        batches: dict[Filter, list[_Request]] = {}
+        by_filter: dict[Filter, list[_Request]] = {}
         for request in waiting:
             if (current := found[request.user]) and len(request.raw) <= LARGE_BYTES:
-                batches.setdefault(current, []).append(request)
+                by_filter.setdefault(current, []).append(request)
             else:
                 task = asyncio.create_task(self._judge_later(request))
                 self._tasks.add(task)
                 task.add_done_callback(self._tasks.discard)
-        for current, requests in batches.items():
-            for batch in features.in_batches(requests, lambda request: len(request.raw) // 3):
+        for current, requests in by_filter.items():
+            for batch in batches.of(requests, lambda request: batches.chars_in(request.raw)):
                 for request, result in zip(batch, _results(current, batch), strict=True):
                     self._answer(request, result)
 
@@ -132,7 +140,7 @@ class Service:
 
 def _results(current: Filter, batch: list[_Request]) -> list[Result]:
     try:
-        return current.judge([inputs.read(Item("", request.raw)) for request in batch])
+        return current.scan_batch([Item("", request.raw) for request in batch])
     except BaseException as error:  # a panic in a compiled library is no Exception
         if len(batch) > 1:
             return [_results(current, [request])[0] for request in batch]
@@ -143,7 +151,3 @@ def _results(current: Filter, batch: list[_Request]) -> list[Result]:
 def _resolve(future: asyncio.Future[Result], result: Result) -> None:
     if not future.cancelled():
         future.set_result(result)
-
-
-def _refuse(item: Item) -> None:
-    raise InputError(f"the message was not learned: {item.error}")

@@ -37,6 +37,8 @@ def run(doors: Sequence[Door], service: Service, ready: Callable[[], None]) -> N
             return pid
         os.close(held)
         service.counters.use_row(row)
+        if row == 1:
+            service.follow_database()
         _work(doors, service, lifeline)
 
     workers = {fork(row): (row, time.monotonic()) for row in range(1, service.options.workers + 1)}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,14 +12,15 @@ import orjson
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from spamward.engine import features, files
+from spamward.engine import files
 from spamward.errors import InputError, ModelError
-from spamward.mail import inputs, spacing
+from spamward.mail import batches, inputs, spacing
 from spamward.mail.inputs import Mail, Read
 from spamward.mail.item import Item
 from spamward.mail.sources import PathName
 from spamward.topics import method, seeds
 from spamward.topics.method import Fitted, Progress, Saved, Seeds, Settings
+from spamward.workers import ALONE, Workers
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "model"
@@ -46,15 +48,22 @@ class TopicModel:
 
     def label(self, mail: Mail | Iterable[Mail], other: bool = False) -> Iterator[Labelled]:
         """A topic for each message, in order. With `other`, one that fits nothing gets that."""
-        for batch in self.label_batches(inputs.items(mail), other):
-            yield from (labelled for _, labelled in batch)
+        return self.label_items(inputs.items(mail), other)
 
-    def label_batches(
-        self, items: Iterable[Item], other: bool = False
-    ) -> Iterator[list[tuple[Read, Labelled]]]:
-        for batch in features.in_batches(map(inputs.read, items), inputs.size, first=1):
-            found = self.label_texts([text_of(each) for each in batch], other)
-            yield [(read, _labelled(read, *each)) for read, each in zip(batch, found, strict=True)]
+    def label_items(
+        self, items: Iterable[Item], other: bool = False, workers: Workers = ALONE
+    ) -> Iterator[Labelled]:
+        def job(batch: list[Item]) -> list[Labelled]:
+            return [labelled for _, labelled in self.label_batch(batch, other)]
+
+        # The other methods' libraries have threads, which do not survive a fork.
+        workers = workers if self.method == method.DEFAULT else ALONE
+        return chain.from_iterable(batches.through(job, items, workers))
+
+    def label_batch(self, items: list[Item], other: bool = False) -> list[tuple[Read, Labelled]]:
+        batch = list(map(inputs.read, items))
+        found = self.label_texts([text_of(each) for each in batch], other)
+        return [(read, _labelled(read, *each)) for read, each in zip(batch, found, strict=True)]
 
     def label_texts(self, texts: Sequence[str], other: bool = False) -> list[tuple[str, float]]:
         """The topic and score of each text, which is a subject, a line break and a body."""

@@ -34,6 +34,7 @@ class Attack(NamedTuple):
     apply: Callable[[Letter, Kit], Draft]
     side: Side  # the mail that it can attack
     borrows: tuple[str, ...]  # the fields of Material that it cannot do without
+    is_ours: bool  # and so known to every worker
 
     @property
     def is_ranked(self) -> bool:
@@ -78,4 +79,5 @@ def _add(
     name = function.__name__.replace("_", "-")
     purpose = (function.__doc__ or "").strip().partition("\n")[0]
     side = side or ("spam" if level == "disguise" else "both")
-    ATTACKS[name] = Attack(name, level, purpose, apply, side, borrows)
+    is_ours = function.__module__.startswith(f"{__package__}.")
+    ATTACKS[name] = Attack(name, level, purpose, apply, side, borrows, is_ours)

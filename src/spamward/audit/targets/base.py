@@ -6,6 +6,7 @@ import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,7 @@ from spamward.audit import parts
 from spamward.errors import InputError
 from spamward.mail import headers, layout, markup
 from spamward.mail.compose import compose
+from spamward.workers import Workers
 
 _SMALLEST = 1e-16  # the nearest that a float's probability comes to 1
 
@@ -42,6 +44,15 @@ class Target(ABC):
         """As `score`, for texts whose first line is the subject."""
         split = (text.partition("\n") for text in texts)
         return self.score([compose(body, subject) for subject, _, body in split])
+
+    def answer(self, queries: Sequence[Any]) -> tuple[Sequence[float], str]:
+        """The scores of some messages or texts, and why the last that failed did."""
+        score = self.score if isinstance(queries[0], bytes) else self.score_texts
+        return score(queries), self.last_error
+
+    def runs_on(self, workers: Workers) -> bool:
+        """Whether workers may ask copies of this. A program or a server is asked from here."""
+        return False
 
     def fold(self, word: str) -> str:
         """What a lower-case word is to this filter: its stem, say, or "" if it is ignored."""
@@ -84,6 +95,10 @@ class TextTarget(Target):
 
     def score(self, messages: Sequence[bytes]) -> Sequence[float]:
         return self.score_texts([as_written(raw) for raw in messages])
+
+    def runs_on(self, workers: Workers) -> bool:
+        """The user's code may not survive a fork, so it leaves this process only for a cluster."""
+        return workers.scheduler is not None
 
 
 def as_written(raw: bytes) -> str:

@@ -5,13 +5,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from spamward import extra
 from spamward.audit import pretrained
 from spamward.audit.targets.base import TextTarget, digest_of_files
 from spamward.audit.targets.labels import spam_among
-from spamward.baselines import extra
 from spamward.errors import InputError
 
-with extra.required():
+with extra.required("torch"):
     import torch
     import transformers
 

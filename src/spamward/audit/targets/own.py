@@ -7,12 +7,12 @@ from pathlib import Path
 
 from spamward.audit.targets import plain
 from spamward.audit.targets.base import Target, digest_of_files
-from spamward.engine import features
 from spamward.engine.model import Model
 from spamward.engine.verdict import REQUIRED_POINTS
 from spamward.filter import Filter
-from spamward.mail import inputs
+from spamward.mail import batches
 from spamward.mail.item import Item
+from spamward.workers import Workers
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -25,7 +25,7 @@ class Own(Target):
     def __init__(self, spam_filter: Filter, name: str = "spamward") -> None:
         self._filter = copy(spam_filter)  # what the original learns later would belie `identity`
         self._model = self._filter.model
-        super().__init__(name, _identity(self._filter))
+        super().__init__(name, _identity(spam_filter))
         self._cut = self._model.spam_log_odds
         self.threshold = self.shown(self._cut)
         self.has_attention = not isinstance(self._model, Model) and self._model.has_attention
@@ -40,12 +40,14 @@ class Own(Target):
 
     def score(self, messages: Sequence[bytes]) -> Sequence[float]:
         per_point = self._model.spam_log_odds / REQUIRED_POINTS
-        batches = features.in_batches((Item("", raw) for raw in messages), inputs.raw_size)
         return [
             self.failed(result.error) if result.error else result.points * per_point
-            for batch in batches
-            for result in self._filter.judge(list(map(inputs.read, batch)), explains=False)
+            for batch in batches.of(messages, batches.chars_in)
+            for result in self._filter.scan_batch([Item("", raw) for raw in batch], explains=False)
         ]
+
+    def runs_on(self, workers: Workers) -> bool:
+        return workers.scheduler is not None or self._filter.suitable(workers) == workers
 
     def score_texts(self, texts: Sequence[str]) -> Sequence[float]:
         if not isinstance(self._model, Model):

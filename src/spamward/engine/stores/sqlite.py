@@ -1,4 +1,4 @@
-"""The user's corrections, in SQLite.
+"""One owner's corrections, in SQLite.
 
 Each is kept as the message itself, less its attachments, so that any later release can fit its
 own features to it. The `fitted` table is only a cache of that fit.
@@ -6,14 +6,12 @@ own features to it. The `fitted` table is only a cache of that fit.
 
 import os
 import sqlite3
-import time
 import zlib
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
+from spamward.engine.stores.rows import Row
 from spamward.errors import StoreError
 from spamward.mail.item import Label
 
@@ -36,13 +34,6 @@ _TABLES = (
     "CREATE TABLE fitted (key TEXT PRIMARY KEY, buckets BLOB NOT NULL, steps BLOB NOT NULL)",
     f"PRAGMA user_version = {FORMAT}",
 )
-
-
-class Correction(NamedTuple):
-    digest: str
-    label: Label | None  # None forgets the message
-    raw: bytes = b""
-    recipients: Sequence[str] = ()
 
 
 class Store:
@@ -86,28 +77,14 @@ class Store:
             raise StoreError(f"{self.path} has corrections format {found}; upgrade spamward")
         return found
 
-    def apply(self, corrections: Sequence[Correction]) -> Counter[str]:
-        """Record these, and count how many were added, relabelled, known, forgotten or unknown."""
-        outcomes: Counter[str] = Counter()
-        packed = [zlib.compress(correction.raw) for correction in corrections]
-        with self._transaction(writes=True) as db:
-            for (digest, label, _, recipients), message in zip(corrections, packed, strict=True):
-                row = db.execute("SELECT label FROM corrections WHERE digest = ?", (digest,))
-                before = (row.fetchone() or [None])[0]
-                if before == label or (before, label) == ("sent", "ham"):
-                    outcomes["known" if label else "unknown"] += 1
-                    continue
-                db.execute("DELETE FROM corrections WHERE digest = ?", (digest,))
-                outcomes["forgotten" if not label else "relabelled" if before else "added"] += 1
-                if label:
-                    values = digest, label, time.time(), message
-                    db.execute("INSERT INTO corrections VALUES (?, ?, ?, ?)", values)
-                    pairs = [(address, digest) for address in set(recipients)]
-                    db.executemany("INSERT INTO correspondents VALUES (?, ?)", pairs)
-            if outcomes.keys() - {"known", "unknown"}:
-                db.execute("UPDATE revision SET number = number + 1")
-                db.execute("DELETE FROM fitted")
-        return outcomes
+    @contextmanager
+    def rows(self, writes: bool = False) -> Iterator[Rows]:
+        with self._transaction(writes) as db:
+            yield Rows(db)
+
+    def revision(self) -> int:
+        with self._transaction() as db:
+            return _revision(db)
 
     def counts(self) -> dict[str, int]:
         with self._transaction() as db:
@@ -129,7 +106,7 @@ class Store:
         """
         query = "SELECT digest, label, message FROM corrections WHERE label = ?"
         with self._transaction() as db:
-            revision: int = db.execute("SELECT number FROM revision").fetchone()[0]
+            revision = _revision(db)
             rows = sorted(
                 row
                 for label in ("spam", "ham", "sent")
@@ -153,3 +130,39 @@ class Store:
                 "DELETE FROM fitted WHERE rowid <= (SELECT max(rowid) FROM fitted) - ?",
                 (_CACHED_FITS,),
             )
+
+
+def _revision(db: sqlite3.Connection) -> int:
+    number: int = db.execute("SELECT number FROM revision").fetchone()[0]
+    return number
+
+
+class Rows:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def versions(self, digests: Sequence[str] | None = None) -> dict[str, tuple[Label, float]]:
+        query = "SELECT digest, label, learned_at FROM corrections"
+        if digests is not None:
+            query += f" WHERE digest IN ({','.join('?' * len(digests))})"
+        return {digest: (label, at) for digest, label, at in self._db.execute(query, digests or ())}
+
+    def fetch(self, digests: Sequence[str]) -> list[Row]:
+        def row(digest: str) -> Row:
+            own = self._db.execute("SELECT * FROM corrections WHERE digest = ?", (digest,))
+            to = self._db.execute("SELECT address FROM correspondents WHERE digest = ?", (digest,))
+            return Row._make((*own.fetchone(), [address for (address,) in to]))
+
+        return list(map(row, digests))
+
+    def replace(self, digests: Collection[str], rows: Collection[Row]) -> None:
+        db = self._db
+        db.executemany("DELETE FROM corrections WHERE digest = ?", zip(digests))
+        db.executemany("INSERT INTO corrections VALUES (?, ?, ?, ?)", [row[:4] for row in rows])
+        pairs = {(address, row.digest) for row in rows for address in row.recipients}
+        db.executemany("INSERT INTO correspondents VALUES (?, ?)", pairs)
+        db.execute("UPDATE revision SET number = number + 1")
+        db.execute("DELETE FROM fitted")
+
+    def set_revision(self, number: int) -> None:
+        self._db.execute("UPDATE revision SET number = ?", (number,))

@@ -1,0 +1,33 @@
+"""Keep this host's copy of a shared database current. Workers see its files change."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import NoReturn
+
+from spamward.filter import Filter
+
+_SECONDS = 1.0
+_log = logging.getLogger(__name__)
+
+
+def follow(site: Callable[[], Filter]) -> NoReturn:
+    """`site` gives the filter in use, whose settings may come to name another database."""
+    is_down = False
+    while True:
+        try:
+            if url := (current := site()).settings.database:
+                from spamward.engine.stores.mirror import Mirror
+
+                for _ in Mirror(current.home, url).following():
+                    if is_down:
+                        _log.info("the database answers again")
+                    is_down = False
+                    time.sleep(_SECONDS)
+                    if site().settings.database != url:
+                        break
+        except Exception as error:
+            if not is_down:
+                _log.error("%s; scanning with this host's last copy", error)
+            is_down = True
+        time.sleep(_SECONDS)

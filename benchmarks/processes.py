@@ -17,7 +17,7 @@ _ORDINARY_PYTHON = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
 class Cost(NamedTuple):
     wall_s: float
     cpu_s: float  # user and system
-    peak_mb: float  # resident, in millions of bytes
+    peak_mb: float  # resident, of all its processes together, in millions of bytes
 
 
 def run(

@@ -1,6 +1,7 @@
 """spamward, driven through its installed command."""
 
 import json
+import sys
 import sysconfig
 from pathlib import Path
 from tempfile import mkdtemp
@@ -19,6 +20,12 @@ class Spamward:
     def __init__(self, scratch: Path) -> None:
         self.home = mkdtemp(dir=scratch)
         self._env = {"SPAMWARD_HOME": self.home}
+
+    def run(self, *arguments: str | Path) -> Cost:
+        return processes.run(_COMMAND, *arguments, env=self._env)[1]
+
+    def python(self, code: str, *arguments: str | Path) -> Cost:
+        return processes.run(sys.executable, "-c", code, *arguments, env=self._env)[1]
 
     def records(self, *arguments: str | Path) -> tuple[list[dict[str, Any]], Cost]:
         """What a command prints with `--json`, and its cost."""

@@ -1,15 +1,17 @@
 """`spamward serve` under load from this process, beside other filters' daemons. Linux only.
 
-Each request is a message of the SpamAssassin corpus. spamd takes a connection for each, and HTTP
-keeps its connections open. Memory is the proportional set size of all the server's processes.
+Each request is a message of the SpamAssassin corpus. spamd takes a connection for each, and the
+others keep theirs open. Memory is the proportional set size of all the server's processes.
 """
 
 import asyncio
 import os
 import re
+import struct
 import subprocess
 import sys
 import time
+from asyncio import StreamReader, StreamWriter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import cycle, islice
@@ -32,10 +34,6 @@ HEADER = (
     "MB at end",
 )
 _SAMPLE, _FLOOD, _CONNECTIONS = 1000, 100_000, 64
-_REQUESTS = {
-    "spamd": b"CHECK SPAMC/1.5\r\nContent-length: %d\r\n\r\n%s",
-    "http": b"POST /checkv2 HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s",
-}
 
 
 class Server(NamedTuple):
@@ -66,38 +64,72 @@ def serving(door: str, scratch: Path) -> Iterator[Server]:
             process.terminate()
 
 
+def _packet(command: bytes, data: bytes = b"") -> bytes:
+    return (len(data) + 1).to_bytes(4) + command + data
+
+
+async def _ask_spamd(reader: StreamReader, writer: StreamWriter, raw: bytes) -> bool:
+    writer.write(b"CHECK SPAMC/1.5\r\nContent-length: %d\r\n\r\n%s" % (len(raw), raw))
+    return b"Spam: " in await reader.readuntil(b"\r\n\r\n")
+
+
+async def _ask_http(reader: StreamReader, writer: StreamWriter, raw: bytes) -> bool:
+    head = b"POST /checkv2 HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+    writer.write(head % len(raw) + raw)
+    length = re.search(rb"Length: (\d+)", await reader.readuntil(b"\r\n\r\n"))[1]
+    return b'"is_skipped":false' in await reader.readexactly(int(length))
+
+
+async def _ask_milter(reader: StreamReader, writer: StreamWriter, raw: bytes) -> bool:
+    head, _, body = raw.partition(b"\n\n")
+    fields = re.findall(rb"(?m)^([!-9;-~]+): ?(.*(?:\n[ \t].*)*)", head)
+    packets = [_packet(b"M", b"<>\0"), *(_packet(b"L", b"%s\0%s\0" % each) for each in fields)]
+    packets += [_packet(b"N")]
+    packets += [_packet(b"B", body[at : at + 65_535]) for at in range(0, len(body), 65_535)]
+    writer.write(b"".join([*packets, _packet(b"E")]))
+    return b"X-Spam-Probability" in await reader.readuntil(_packet(b"c"))
+
+
+DOORS = {"spamd": _ask_spamd, "milter": _ask_milter, "http": _ask_http}
+
+
 async def _client(door: str, port: int, mail: Iterator[bytes], delays: list[float]) -> None:
     writer = None
     for raw in mail:
         began = time.perf_counter()
         if writer is None:
             reader, writer = await asyncio.open_connection("127.0.0.1", port)
-        writer.write(_REQUESTS[door] % (len(raw), raw))
-        reply = await reader.readuntil(b"\r\n\r\n")
-        if door == "http":
-            reply = await reader.readexactly(int(re.search(rb"Length: (\d+)", reply)[1]))
-        else:
+            if door == "milter":  # every action and shortcut, as Postfix offers
+                writer.write(_packet(b"O", struct.pack("!III", 6, 0x1FF, 0x1FFFFF)))
+        if not await DOORS[door](reader, writer, raw):
+            raise SystemExit(f"a message got no verdict from {door}")
+        if door == "spamd":
             writer = writer.close()
         delays.append(time.perf_counter() - began)
-        if not re.search(rb'Spam: (True|False)|"is_skipped":false', reply):
-            raise SystemExit(f"a message got no verdict: {reply!r}")
     if writer:
         writer.close()
+
+
+def load(door: str, server: Server, mail: Iterator[bytes], connections: int) -> list[float]:
+    """Send all the mail, and return how long each message took."""
+    delays: list[float] = []
+
+    async def send() -> None:
+        clients = (_client(door, server.port, mail, delays) for _ in range(connections))
+        await asyncio.gather(*clients)
+
+    asyncio.run(send())
+    return delays
 
 
 def row(door: str, messages: list[bytes], count: int, connections: int, scratch: Path) -> list[str]:
     delays: list[float] = []
     mail, sizes = cycle(messages), []
 
-    async def load(part: Iterator[bytes]) -> None:
-        await asyncio.gather(
-            *(_client(door, server.port, part, delays) for _ in range(connections))
-        )
-
     with serving(door, scratch) as server:
         before = server.cpu_seconds()
         for part in (count // 10, count - count // 10):
-            asyncio.run(load(islice(mail, part)))
+            delays += load(door, server, islice(mail, part), connections)
             sizes.append(f"{server.megabytes():.0f}")
         rate = len(delays) / (server.cpu_seconds() - before)
     figures = f"{len(delays):,}", f"{rate:,.0f}", f"{1000 * median(delays):.2f}"
@@ -105,7 +137,7 @@ def row(door: str, messages: list[bytes], count: int, connections: int, scratch:
 
 
 def main() -> None:
-    parser = options.parser(__doc__, _REQUESTS)
+    parser = options.parser(__doc__, DOORS)
     peers.add_options(parser)
     arguments = parser.parse_args()
     print_machine()

@@ -131,3 +131,18 @@ def test_dropping_attachments_leaves_the_reading_alone():
     slim = without_attachments(raw)
     assert len(slim) < len(raw) / 2
     assert parse(slim) == parse(raw)
+
+
+def test_the_parts_of_a_digest_are_messages_unless_they_say_otherwise():
+    message = parse(
+        b"Content-Type: multipart/digest; boundary=b\n\n"
+        b"--b\nContent-Type: text/plain\n\nNote: contents\n"
+        b"--b\n\nSubject: one\nContent-Transfer-Encoding: base64\n\nZmlyc3Q=\n"
+        b"--b\n\nSubject: two\n\nNote: second\n--b--\n"
+    )
+    assert message.text.split() == ["Note:", "contents", "first", "Note:", "second"]
+
+
+def test_lines_may_end_in_a_bare_carriage_return():
+    raw = b"Subject: hello\nContent-Type: text/html\n\n<p>one\n<p>two"
+    assert parse(raw.replace(b"\n", b"\r")) == parse(raw)

@@ -186,6 +186,18 @@ def test_a_move_out_of_junk_teaches_unless_it_is_to_the_trash(me, target, learne
     assert me.learned() == learned and "spam" in me.holds(target)
 
 
+def test_sorting_goes_on_while_the_database_is_down_and_lessons_wait(me, configure):
+    me.sort("--apply")
+    me.move("spam", "Unwanted", "INBOX")
+    me.receive("second", SPAM)
+    configure(f'database = "postgresql://127.0.0.1:{free_port()}/mail"')
+    assert "learned" not in me.sort("--apply").lower()
+    assert me.holds("Unwanted") == ["second"]
+    configure("")
+    me.sort("--apply")
+    assert me.learned() == (0, 1)
+
+
 def test_a_rescued_message_is_never_junked_again(me, configure):
     configure("block = ['lawchambers.example']")
     me.sort("--apply")

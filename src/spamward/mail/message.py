@@ -42,6 +42,8 @@ def parse(raw: bytes) -> Message:
         raise InputError(f"larger than the limit of {limits.MESSAGE_BYTES >> 20} MiB")
     if raw.startswith(_OUTLOOK):
         raise InputError("an Outlook .msg or other Office file; save the message as .eml")
+    if b"\n" not in raw:  # as the classic Mac OS ended lines
+        raw = raw.replace(b"\r", b"\n")
     fields, block, body = headers.split(raw, layout.header_start(raw), len(raw))
     structure = mime.Structure(raw, fields, body)
     page, is_html, over_limit = _join(structure.texts)

@@ -40,7 +40,7 @@ class Attachment(NamedTuple):
 
 class _Container(NamedTuple):
     boundary: bytes
-    is_alternative: bool
+    media_type: str
     body: int
     shadowed: int | None  # the depth of an outer container with the same boundary
     children: list[tuple[int, int]]  # at the start of each: texts kept, HTML parts seen
@@ -62,6 +62,7 @@ class Structure:
         self._depths: dict[bytes, int] = {}
         self._leaf: tuple[dict[str, str], int] | None = None  # its fields and body offset
         self._pending: int | None = None  # the offset of a header block not yet read
+        self._implied = ""  # the type of that part, if it names none
         self._enter(fields, body)
         if not self._leaf:
             self._follow_boundaries(body)
@@ -94,6 +95,8 @@ class Structure:
                 if not closes:
                     self._stack[depth].children.append((len(self.texts), self._html_seen))
                     self._pending = min(line.end() + 1, len(raw))
+                    is_digest = self._stack[depth].media_type == "multipart/digest"
+                    self._implied = "message/rfc822" if is_digest else ""
 
     def _read_headers(self, start: int, end: int) -> None:
         self._pending = None
@@ -102,13 +105,13 @@ class Structure:
 
     def _enter(self, fields: dict[str, str], body: int) -> None:
         self.parts += 1
-        media_type, options = headers.parameters(fields.get("content-type", ""))
+        media_type, options = headers.parameters(fields.get("content-type", self._implied))
+        self._implied = ""
         if media_type.startswith("multipart/") and options.get("boundary"):
             boundary = options["boundary"].encode("latin-1").rstrip()
             shadowed = self._depths.get(boundary)
             self._depths[boundary] = len(self._stack)
-            is_alternative = media_type == "multipart/alternative"
-            self._stack.append(_Container(boundary, is_alternative, body, shadowed, []))
+            self._stack.append(_Container(boundary, media_type, body, shadowed, []))
         elif media_type in _FORWARDS and not _transfer_encoding(fields):
             self._pending = body
         else:
@@ -168,7 +171,7 @@ class Structure:
             if not container.children:  # the boundary never came
                 if _NOT_BLANK.search(self._raw, container.body, end):
                     self.texts.append(TextPart(self._raw, container.body, end))
-            elif container.is_alternative:
+            elif container.media_type == "multipart/alternative":
                 self._keep_shown_alternative(container.children)
 
     def _keep_shown_alternative(self, starts: list[tuple[int, int]]) -> None:

@@ -42,6 +42,16 @@ def _do(parcel: _Parcel, job: int, task: bytes) -> object:
     return parcel.jobs[job](cloudpickle.loads(task))
 
 
+class _Client(distributed.Client):  # type: ignore[misc]
+    def start(self, **options: Any) -> None:
+        """One that failed to connect is otherwise closed by the collector, which can hang."""
+        try:
+            super().start(**options)
+        except BaseException:
+            self.close()
+            raise
+
+
 class Cluster(Team):
     def __init__(self, jobs: Sequence[Job], address: str) -> None:
         super().__init__(jobs)
@@ -53,9 +63,7 @@ class Cluster(Team):
         try:
             if not address.strip():  # Dask would start a cluster of its own
                 raise ValueError("the address is empty")
-            self._client = distributed.Client(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
-            )
+            self._client = _Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise SpamwardError(f"cannot reach a Dask scheduler at {address}: {error}") from error
         try:

@@ -53,9 +53,14 @@ def _start(jobs: Sequence[Job], size: int) -> ProcessPoolExecutor:
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(size, get_context("fork"), _begin, (jobs,))
-    # Python warns of other threads' locks, such as a progress bar's. No job takes one.
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        pool.submit(int)
+    # Ctrl-C is the parent's to answer, so it stays blocked in the workers from their birth.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        # Python warns of other threads' locks, such as a progress bar's. No job takes one.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            pool.submit(int)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
     return pool
 
 
@@ -78,7 +83,6 @@ def _begin(jobs: Sequence[Job]) -> None:
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
     Thread(target=end_with_parent, daemon=True).start()
     _inherited[:] = jobs
 

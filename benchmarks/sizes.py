@@ -5,6 +5,7 @@ PostgreSQL database, which it fills.
 """
 
 import shutil
+import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterator
@@ -168,6 +169,7 @@ def main() -> None:
             bench = Bench(arguments, sources, Path(scratch), times)
             bench.user.filter(bench.message)  # fills the caches of files and bytecode
             for name, cost in (row for part in arguments.only for row in PARTS[part](bench)):
+                print(f"{times}x {name}: {cost.wall_s:.2f} s", file=sys.stderr)
                 rows.setdefault(name, [name]).extend((f"{cost.wall_s:.2f}", f"{cost.peak_mb:,.0f}"))
     header = "job, at its usual size", "seconds", "MB", "seconds at 10x", "MB at 10x"
     print_table("Time and peak memory", header, rows.values())

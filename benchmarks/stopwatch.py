@@ -5,7 +5,7 @@ as small as this one, not a benchmark that holds a corpus.
 """
 
 import os
-import select
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -26,9 +26,9 @@ def _bytes_held(pid: int) -> int:
 if __name__ == "__main__":
     report, *command = sys.argv[1:]
     began, peak = time.perf_counter(), 0
-    pid = os.posix_spawnp(command[0], command, os.environ)
-    ending = os.pidfd_open(pid)
-    while not select.select([ending], [], [], _SAMPLE_SECONDS)[0]:
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})
+    pid = os.posix_spawnp(command[0], command, os.environ, setsigmask=())
+    while not signal.sigtimedwait({signal.SIGCHLD}, _SAMPLE_SECONDS):
         peak = max(peak, _bytes_held(pid))
     _, status, usage = os.wait4(pid, 0)
     wall = time.perf_counter() - began

@@ -147,3 +147,12 @@ def test_a_zip_inside_a_tar_file_is_refused_with_advice(tmp_path):
 )
 def test_thunderbird_marks_deleted_messages(raw, deleted):
     assert is_deleted(raw) is deleted
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("inbox", 12), ("2026.mbox", 12), ("1700000000.M1.mx", 1), ("a:2,S", 1)]
+)
+def test_only_a_maildirs_file_in_a_folder_called_new_is_one_message(inbox, tmp_path, name, count):
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new" / name).write_bytes(inbox.read_bytes())
+    assert len(list(sources.read([tmp_path]))) == count

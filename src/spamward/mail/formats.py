@@ -27,7 +27,8 @@ _REFUSED = {
 _PACKED_ENDING = re.compile(r"(?:\.(?:gz|bz2|xz|zst))+$")
 _MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From (?!\s*:)")
 _EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n(?=[!-9;-~]+:)")
-_ONE_MESSAGE = re.compile(r"[./\\](?:eml$|(?:cur|new)[/\\][^/\\]*$)")
+# A Maildir's file is named by its time or ends in its flags. Any folder may be called "new".
+_ONE_MESSAGE = re.compile(r"(?:\.eml|(?:^|/)(?:cur|new)/(?:\d{9}|[^/]*[:!;]2,)[^/]*)$")
 STARTS_AS_MAIL = re.compile(rb"From |[A-Za-z][\w-]*:")
 TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 # What mail programs and the published corpora keep beside the mail.

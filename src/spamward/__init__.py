@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from spamward.errors import InputError, ModelError, SpamwardError, StoreError
     from spamward.filter import Filter
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Filter", "InputError", "ModelError", "Reason", "Result", "SpamwardError", "StoreError"]
 _HOMES = {"Filter": "filter", "Reason": "engine.verdict", "Result": "engine.verdict"}
 

@@ -19,7 +19,7 @@ from spamward.mail.authentication import Proof
 from spamward.mail.inputs import Mail, Read
 from spamward.mail.item import Item, Label
 from spamward.mail.sources import PathName
-from spamward.workers import Workers
+from spamward.workers import ALONE, Workers
 
 if TYPE_CHECKING:
     from spamward.baselines.network import Network
@@ -216,13 +216,17 @@ class Filter:
             raise InputError(f"{item.source or 'a message'} was not learned: {item.error}")
         return outcomes
 
-    def learn_items(self, items: Iterable[Item], report: Callable[[Item], None]) -> Counter[str]:
+    def learn_items(
+        self, items: Iterable[Item], report: Callable[[Item], None], workers: Workers = ALONE
+    ) -> Counter[str]:
         """Store each item under its label, or forget it if it has none."""
-        outcomes = self.store_items(items, report)
+        outcomes = self.store_items(items, report, workers)
         self._fit()
         return outcomes
 
-    def store_items(self, items: Iterable[Item], report: Callable[[Item], None]) -> Counter[str]:
+    def store_items(
+        self, items: Iterable[Item], report: Callable[[Item], None], workers: Workers = ALONE
+    ) -> Counter[str]:
         """As `learn_items`, but the fit is left to the next `reload`."""
         from spamward.engine import corrections
 
@@ -234,7 +238,7 @@ class Filter:
         if not self._personal:
             raise InputError("a filter made with personal=False cannot learn")
         with self.corrections.keeper() as keeper:
-            return corrections.record(keeper, self._owner, inputs.readable(items, report))
+            return corrections.record(keeper, self._owner, items, report, workers)
 
     def __getstate__(self) -> dict[str, object]:
         """A copy can scan. It is not told the database, whose password is no worker's business."""

@@ -85,7 +85,7 @@ def parser() -> argparse.ArgumentParser:
 
     for each in (scan, pipe, learn, check, imap, status):
         each.add_argument("--model", metavar="DIR", help="a model made by train")
-    for each in (scan, show, check, audit):
+    for each in (scan, show, learn, train, check, audit):
         work_arguments.add(each, takes_cluster=each in (scan, audit))
     for each in (scan, pipe):
         each.add_argument("--topics", metavar="DIR", help="topics made by `topics fit`")

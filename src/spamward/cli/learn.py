@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections import Counter
 from itertools import chain
 
-from spamward.cli import mailboxes, terminal
+from spamward.cli import mailboxes, terminal, work_arguments
 from spamward.errors import InputError
 from spamward.filter import Filter
 from spamward.mail import sources
@@ -28,7 +28,8 @@ def run(options: Namespace) -> int:
     )
     skipped = mailboxes.Skipped()
     with terminal.progress("learning") as advance:  # it stays up through the fit that follows
-        outcomes = Filter(options.model).learn_items(terminal.ticking(items, advance), skipped)
+        mail, workers = terminal.ticking(items, advance), work_arguments.chosen(options)
+        outcomes = Filter(options.model).learn_items(mail, skipped, workers)
     if not outcomes:
         raise InputError("found no messages to learn")
     report(outcomes, skipped.count, options.json)

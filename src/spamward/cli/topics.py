@@ -14,7 +14,7 @@ from spamward.cli import mailboxes, terminal, work_arguments
 from spamward.cli.terminal import fitted, styled
 from spamward.engine import settings
 from spamward.errors import InputError
-from spamward.mail import batches, inputs, sources
+from spamward.mail import batches, sources
 from spamward.mail.inputs import Read
 from spamward.mail.item import Item
 from spamward.topics import Evaluation, evaluate, method, model, seeds
@@ -34,7 +34,9 @@ def _fit(options: Namespace) -> None:
     model.completed(method.named(options.method).SETTINGS, changes)
     items = mailboxes.named(options)
     mailboxes.make_folder(Path(options.out))
-    texts = list(map(model.text_of, inputs.readable(items, mailboxes.Skipped())))
+    texts = list(
+        batches.each(model.text_of, items, mailboxes.Skipped(), work_arguments.chosen(options))
+    )
     with terminal.progress("fitting", total=1) as advance:
         topics = model.fit_texts(texts, chosen, options.method, changes, options.seed, advance)
     topics.save(options.out)

@@ -49,6 +49,7 @@ def add_actions(command: ArgumentParser, kind: type[ArgumentParser], paths: str)
         each.add_argument("--other", action="store_true", help="call what fits no topic `other`")
     check.add_argument("--out", metavar="FILE.html", help="write a page with the confusion plot")
     report.add_argument("--out", default="topics.html", metavar="FILE.html", help="(topics.html)")
+    work_arguments.add(fit)
     work_arguments.add(label)
     for each in (fit, label, check):
         each.add_argument("--json", action="store_true", help="print JSON Lines")

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from spamward.cli import mailboxes, terminal
+from spamward.cli import mailboxes, terminal, work_arguments
 from spamward.cli.train_arguments import NETWORK_OPTIONS
 from spamward.engine import model, settings, training
-from spamward.engine.evidence import gather
+from spamward.engine.evidence import Evidence, gather
 from spamward.engine.metrics import Metrics
 from spamward.errors import InputError
-from spamward.mail import inputs
+from spamward.mail import batches, inputs
+from spamward.mail.item import Item
 
 _FEW_MESSAGES = 200  # of a class
 
@@ -33,8 +34,8 @@ def run(options: Namespace) -> int:
     if options.pretrained is not None and options.arch != "distilbert":
         raise InputError("--pretrained is for --arch distilbert")
     skipped = mailboxes.Skipped()
-    mail = inputs.readable(terminal.counted("reading", mailboxes.labelled(options)), skipped)
-    outcome = (_linear if options.arch == "linear" else _network)(options, mail, folder)
+    mail = terminal.counted("reading", mailboxes.labelled(options))
+    outcome = (_linear if options.arch == "linear" else _network)(options, mail, skipped)
     if options.json:
         counts = {"spam": outcome.spam, "ham": outcome.ham, "skipped": skipped.count}
         terminal.print_json([{**counts, "held_out": outcome.held_out._asdict(), **outcome.details}])
@@ -46,33 +47,37 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _linear(options: Namespace, mail: Iterator[inputs.Read], folder: Path) -> _Outcome:
+def _linear(options: Namespace, mail: Iterator[Item], skipped: mailboxes.Skipped) -> _Outcome:
     for name in NETWORK_OPTIONS:
         if getattr(options, name) is not None:
             raise InputError(f"--{name} is for networks; choose one with --arch")
     servers = settings.load(settings.default_home()).trusted_servers
-    examples = training.collect(
-        (gather(message, servers), item.label == "spam") for item, message in mail
-    )
+    workers = work_arguments.chosen(options)
+
+    def example(read: inputs.Read) -> tuple[Evidence, bool]:
+        return gather(read.message, servers), read.item.label == "spam"
+
+    examples = training.collect(batches.each(example, mail, skipped, workers))
     with terminal.progress("training", total=1) as advance:
-        trained, anchors, metrics = training.train(examples, advance)
-    model.write(trained, anchors, folder)
+        trained, anchors, metrics = training.train(examples, advance, workers.processes)
+    model.write(trained, anchors, Path(options.out))
     line = f"Accuracy on the parts held out in turn: {metrics.accuracy:.2%}."
     return _Outcome(trained.spam_count, trained.ham_count, metrics, [line], {})
 
 
-def _network(options: Namespace, mail: Iterator[inputs.Read], folder: Path) -> _Outcome:
+def _network(options: Namespace, mail: Iterator[Item], skipped: mailboxes.Skipped) -> _Outcome:
     from spamward.baselines import preprocessing, recipes, storage, training
 
     recipe, seed = recipes.default(options.arch, options.epochs, options.pretrained), options.seed
     examples = training.collect(
-        (preprocessing.text_of(message), item.label == "spam") for item, message in mail
+        (preprocessing.text_of(message), item.label == "spam")
+        for item, message in inputs.readable(mail, skipped)
     )
     if options.sample:
         examples = training.sample(examples, options.sample, seed or 0)
     with terminal.progress("training", total=1) as advance:
         network, trials = training.train(examples, recipe, options.search or 0, seed or 0, advance)
-    storage.write(network, folder)
+    storage.write(network, Path(options.out))
 
     best = trials[0]
     lines = [

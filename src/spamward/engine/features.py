@@ -115,6 +115,22 @@ def concatenate(parts: Sequence[Encoded]) -> Encoded:
     return Encoded(np.concatenate(items), np.concatenate(([0], np.cumsum(np.concatenate(lengths)))))
 
 
+def as_bytes(data: Encoded) -> Iterator[bytes]:
+    """Each message as the lengths of its fields, and then their items."""
+    for row in range(data.size):
+        items, bounds = data.select(np.array([row]))
+        yield np.diff(bounds).tobytes() + items.tobytes()
+
+
+def from_bytes(messages: Sequence[bytes]) -> Encoded:
+    """Undo `as_bytes`."""
+    flat = np.frombuffer(b"".join(messages), np.uint64)
+    heads = np.cumsum([0, *map(len, messages[:-1])]) // flat.itemsize
+    lengths = flat[heads + np.arange(4)[:, None]].astype(np.intp)
+    ends = heads + 4 + lengths.cumsum(axis=0)
+    return Encoded(flat, heads).cut((ends - lengths).ravel(), ends.ravel())
+
+
 def word_buckets(hashes: Hashes) -> Hashes:
     return hashes >> np.uint64(64 - _WORD_BITS)
 

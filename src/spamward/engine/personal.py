@@ -106,16 +106,18 @@ def _solve(
 ) -> descent.Table:
     """Coordinate descent on the dual of a squared hinge loss. The first rows are `lessons`."""
     change = np.zeros(features.TABLE_SIZE, np.float32)
-    pulls = np.zeros(len(rows))
+    pulls = [0.0] * len(rows)
+    given = list(zip(rows, sides.tolist(), goals.tolist(), (1 / firmness).tolist(), strict=True))
     rng = np.random.default_rng(0)
     # The corrections have the last word, even against a copy of one among the anchors.
     for count in [len(rows)] * _PASSES + [lessons] * _LAST_PASSES:
         for at in rng.permutation(count).tolist():
-            buckets, scales = rows[at]
-            gap = goals[at] - sides[at] * (change[buckets] @ scales) - pulls[at] / firmness[at]
+            (buckets, scales), side, goal, slack = given[at]
+            now = change.take(buckets)
+            gap = goal - side * float(now.dot(scales)) - pulls[at] * slack
             if gap > 0 or pulls[at] > 0:
-                direction = freedom[buckets] * scales
-                step = max(gap / (direction @ scales + 1 / firmness[at]), -pulls[at])
+                direction = freedom.take(buckets) * scales
+                step = max(gap / (float(direction.dot(scales)) + slack), -pulls[at])
                 pulls[at] += step
-                change[buckets] += np.float32(step * sides[at]) * direction
+                change[buckets] = now + step * side * direction
     return change

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ def collect(labelled: Iterable[tuple[Evidence, bool]]) -> Examples:
 
 
 def train(
-    examples: Examples, advance: Callable[[float], None] = lambda _: None
+    examples: Examples, advance: Callable[[float], None] = lambda _: None, threads: int = 1
 ) -> tuple[model.Model, model.Anchors, Metrics]:
     """The mean of five fits, each of which leaves a fifth of the mail out.
 
@@ -68,7 +69,7 @@ def train(
             raise InputError(f"there is no {name} to train on; name some with --{name}")
     importance = 1 / np.sqrt(np.bincount(group)[group])  # a hundred copies count as ten
     folds = _deal(group, is_spam)
-    fits, held_out = cross_fit(data, is_spam, importance, folds, Recipe(), advance)
+    fits, held_out = cross_fit(data, is_spam, importance, folds, Recipe(), advance, threads)
 
     slope, intercept = calibration.platt(held_out.whole, is_spam, importance)
     log_odds = held_out.whole * slope + intercept
@@ -103,12 +104,13 @@ def cross_fit(
     folds: Indexes,
     recipe: Recipe,
     advance: Callable[[float], None] = lambda _: None,
+    threads: int = 1,
 ) -> tuple[list[Linear], HeldOut]:
     """Fit once without each fold. Returns the fits and what each made of its fold."""
-    fits = []
     held_out = HeldOut(np.zeros(data.size), np.full(data.size, np.nan))
     long = passages.long_rows(data)
-    for fold in range(_FOLDS):
+
+    def without(fold: int) -> Linear:
         kept = folds != fold
         if is_spam[kept].all() or not is_spam[kept].any():  # a class of one cannot be left out
             kept[:] = True
@@ -119,8 +121,13 @@ def cross_fit(
         held_out.whole[rows] = fit.log_odds(data, rows)
         cut = passages.worst_of_all(data, long_rows, fit.weigh)
         held_out.passage[long_rows] = fit.log_odds(cut, np.arange(cut.size))
-        fits.append(fit)
-    return fits, held_out
+        return fit
+
+    pool = ThreadPoolExecutor(threads)  # NumPy lets go of the interpreter for most of a step
+    try:
+        return list(pool.map(without, range(_FOLDS))), held_out
+    finally:
+        pool.shutdown(wait=False)  # or Ctrl-C would wait for the folds under way
 
 
 def mean_of(fits: list[Linear]) -> Linear:

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 
+from spamward.mail import inputs
+from spamward.mail.inputs import Read
 from spamward.mail.item import Item
 from spamward.workers import ALONE, Workers
 
@@ -18,9 +20,9 @@ def of[T](
     """A small `first` batch, and a limit on how long one is held, keep results flowing."""
     batch: list[T] = []
     size, due = 0, time.monotonic() + _SECONDS
-    for each in stream:
-        batch.append(each)
-        size += chars(each)
+    for one in stream:
+        batch.append(one)
+        size += chars(one)
         if len(batch) >= first or size >= _CHARS or time.monotonic() > due:
             yield batch
             batch, size, first = [], 0, MESSAGES
@@ -39,6 +41,24 @@ def through[R](
 ) -> Iterator[R]:
     """What `job` makes of each batch, in order."""
     return workers.map(job, of(items, lambda item: chars_in(item.raw), first=1), _is_bulky)
+
+
+def each[R](
+    job: Callable[[Read], R],
+    items: Iterable[Item],
+    report: Callable[[Item], None],
+    workers: Workers = ALONE,
+) -> Iterator[R]:
+    """What `job` makes of each message that can be read. The rest go to `report`."""
+
+    def of_batch(batch: list[Item]) -> tuple[list[R], list[Item]]:
+        unreadable: list[Item] = []
+        return list(map(job, inputs.readable(batch, unreadable.append))), unreadable
+
+    for results, unreadable in through(of_batch, items, workers):
+        for item in unreadable:
+            report(item)
+        yield from results
 
 
 def _is_bulky(batch: list[Item]) -> bool:

@@ -5,7 +5,8 @@ from turbohtml import Document, Element, Node, Text
 from spamward.mail import limits, styles
 from spamward.mail.styles import Look, Style
 
-_STYLED = "[style],[color],[bgcolor],[hidden],[background],body[text],[fillcolor]"
+_ATTRIBUTES = "[color],[bgcolor],[hidden],[background],body[text],[fillcolor]"
+_STYLED, _OLDER = f"[style],{_ATTRIBUTES}", f"a,{_ATTRIBUTES}"
 _RESTYLING = f"a,{_STYLED}"  # a link has a colour of its own
 _LINK_BLUE = "color:#0000ee;"
 _LINK = styles.parse(_LINK_BLUE)
@@ -72,22 +73,29 @@ def _declared(page: Document) -> dict[Element, Style]:
     """What each element declares, in its style and in the attributes of older HTML."""
     texts: dict[Element, str] = {}
     room = limits.STYLE_CHARS
+    older = set(page.select(_OLDER))
     for element in page.select(_STYLED):
-        attr = element.attr
-        text = attr("style") or ""
-        if colour := attr("color") or attr("text"):
-            text = f"color:{colour};{text}"
-        if fill := attr("bgcolor"):
-            text = f"background-color:{fill};{text}"
-        if attr("background") or attr("fillcolor"):  # a picture, or one of Outlook's shapes
-            text = f"background-image:url();{text}"
-        if attr("hidden") is not None:
-            text = f"display:none;{text}"
-        texts[element] = _LINK_BLUE + text if element.tag == "a" else text
+        text = element.attr("style") or ""
+        if element in older:
+            text = _as_style(element) + text
+        texts[element] = text
         if (room := room - len(text)) < 0:
             break
     read = {text: styles.parse(text) for text in set(texts.values())}
     return {element: read[text] for element, text in texts.items()}
+
+
+def _as_style(element: Element) -> str:
+    attr, text = element.attr, ""
+    if colour := attr("color") or attr("text"):
+        text = f"color:{colour};"
+    if fill := attr("bgcolor"):
+        text = f"background-color:{fill};{text}"
+    if attr("background") or attr("fillcolor"):  # a picture, or one of Outlook's shapes
+        text = f"background-image:url();{text}"
+    if attr("hidden") is not None:
+        text = f"display:none;{text}"
+    return _LINK_BLUE + text if element.tag == "a" else text
 
 
 def _look_of(

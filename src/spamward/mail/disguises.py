@@ -26,7 +26,8 @@ _STYLED = (
     "\ua730\ua731\ua7af\U0001d400-\U0001d7ff\U0001f110-\U0001f189"
 )
 # Most text outside ASCII holds nothing but these, and needs no further look.
-_UNUSUAL = re.compile("[^\t-\r -~\u00a0-\u00ac\u00ae-\u017f\u2010-\u2027\u20ac\u2122]")
+_USUAL = "\t-\r -~\u00a0-\u00ac\u00ae-\u017f\u2010-\u2027\u20ac\u2122"
+_UNUSUAL = re.compile(f"[^{_USUAL}][^{_USUAL}]*+")  # a first class alone is searched for faster
 _ASCII_CONTROLS = bytes([*range(9), *range(14, 32), 127])
 _HONEST_IN_WORDS = frozenset("\u00ad\u200e\u200f")  # hyphenation and direction marks
 _TONE_MARKS = "\u0300\u0301\u0302\u0303\u0304\u030c"  # Yoruba and Lithuanian stack these
@@ -52,9 +53,8 @@ def _undo_layer(text: str) -> tuple[str, int]:
         data = text.encode()
         if len(data.translate(None, _ASCII_CONTROLS)) == len(data):
             return text, 0
-    elif not _UNUSUAL.search(text):
+    if not (present := "".join(set("".join(_UNUSUAL.findall(text))))):
         return text, 0
-    present = "".join(set(text))
     count = 0
     for needs, step in (
         (_INVISIBLE, _strip_invisible),

@@ -20,7 +20,7 @@ _VALUE = r".*+(?:\n[ \t].*+)*+"
 # A class for the first letter lets the regex engine pass over most names at once.
 _WANTED = "|".join(f"[{name[0]}{name[0].upper()}](?i:{name[1:]})" for name in _READ)
 # Matches a wanted field, or with empty groups a line that is no field at all.
-_FIELD_OR_STRAY = re.compile(rf"\n(?:({_WANTED}):[ \t]*+({_VALUE})|(?![ \t]|{_NAME}))")
+_FIELD_OR_STRAY = re.compile(rf"\n(?![ \t])(?:({_WANTED}):[ \t]*+({_VALUE})|(?!{_NAME}))")
 _WELL_FORMED = re.compile(rf"(?:\n{_NAME}{_VALUE})*+")
 _STRUCTURAL = frozenset(("from", "content-type", "content-transfer-encoding"))
 _ENCODED_WORD = re.compile(r"=\?([^?\s]{1,40})\?([bBqQ])\?([^?]*+)\?=")

@@ -26,9 +26,12 @@ def split(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         searched = max(len(held) - _LONGEST_SEPARATOR, 0)
         held += chunk
+        # Finding one byte is ten times as fast as the pattern, and base64 has no space.
+        space = held.find(b" ", searched)
+        searched = max(searched, space - len("\nFrom")) if space >= 0 else len(held)
         start = 0
         for stop, following in [found.span() for found in _SEPARATOR.finditer(held, searched)]:
-            yield _unescape(bytes(held[start : stop + 1]), is_first)
+            yield _unescape(bytes(memoryview(held)[start : stop + 1]), is_first)
             start, is_first = following, False
         del held[:start]
         del held[limits.MESSAGE_BYTES + _LONGEST_SEPARATOR : -_LONGEST_SEPARATOR]
@@ -51,7 +54,7 @@ def _unescape(raw: bytes, has_separator: bool) -> bytes:
         raw = raw.partition(b"\n")[2]
     if raw.endswith((b"\n\n", b"\r\n\r\n")):  # the blank line belongs to the separator
         raw = raw[: -2 if raw.endswith(b"\r\n") else -1]
-    if b">From " not in raw:
+    if raw.find(b">From ", 0, raw.rfind(b">") + len(">From ")) < 0:
         return raw
     pieces, start = [], 0
     while start < len(raw):  # in slices, because a substitution holds all of its matches

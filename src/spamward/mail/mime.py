@@ -5,12 +5,14 @@ than breadth. Attachments and unshown alternatives are never decoded.
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from spamward.mail import charsets, headers, layout, limits
 from spamward.mail.transfer import decode_body
 
 _DASHED_LINE = re.compile(rb"\n--([^\n]*+)")
+_STRETCH_BYTES = 4096
 _NOT_BLANK = re.compile(rb"\S")
 _FORWARDS = frozenset(("message/rfc822", "message/global"))
 _TEXT_TYPES = frozenset(("text/plain", "text/html", "text/enriched", "message/delivery-status"))
@@ -73,7 +75,7 @@ class Structure:
 
     def _follow_boundaries(self, searched: int) -> None:
         raw, depths = self._raw, self._depths
-        for count, line in enumerate(_DASHED_LINE.finditer(raw, max(searched - 1, 0))):
+        for count, line in enumerate(_dashed_lines(raw, max(searched - 1, 0))):
             end, mark = line.start() + 1, line[1].rstrip()
             if self.parts > limits.PARTS or count > limits.DASHED_LINES:
                 self.over_limit = True
@@ -182,6 +184,15 @@ class Structure:
             for start, end in zip(starts, ends, strict=True)
         )
         del self.texts[last:], self.texts[starts[0][0] : first]
+
+
+def _dashed_lines(raw: bytes, start: int) -> Iterator[re.Match[bytes]]:
+    """Finding one byte is ten times as fast as the pattern, and base64 has no dash."""
+    while (dash := raw.find(b"-", start)) >= 0:
+        start = max(dash - 1, start)
+        if found := _DASHED_LINE.search(raw, start, start + _STRETCH_BYTES):
+            yield (found := _DASHED_LINE.match(raw, found.start()) or found)
+        start = found.end() if found else start + _STRETCH_BYTES - len("\n--")
 
 
 def declared_charset(options: dict[str, str]) -> str:

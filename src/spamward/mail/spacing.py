@@ -11,7 +11,7 @@ _OUTLINE = bytes(
     ord("a" if byte in _LETTERS else "0" if byte in b"0123456789" else " ") for byte in range(256)
 )
 _LATER_BYTES = bytes(range(0x80, 0xC0))
-_HINT = re.compile(rb" a {1,3}+a {1,3}+a {1,3}+a(?!a)")
+_HINT = re.compile(rb" a  {0,2}+a {1,3}+a {1,3}+a(?!a)")
 _RUN = re.compile(r"(?<![^\W_])[^\W_](?:[\W_]{1,5}+[^\W_](?![^\W_])){3,}+")
 _GAP = re.compile(r"[\W_]+")
 

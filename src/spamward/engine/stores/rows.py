@@ -1,7 +1,6 @@
 """One owner's corrections as any store holds them, and the ways in which they change."""
 
 import time
-import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import batched
@@ -15,7 +14,7 @@ _COPIED_AT_ONCE = 200
 class Correction(NamedTuple):
     digest: str
     label: Label | None  # None forgets the message
-    raw: bytes = b""
+    packed: bytes = b""
     recipients: Sequence[str] = ()
 
 
@@ -45,14 +44,14 @@ def teach(target: Rows, corrections: Sequence[Correction]) -> Counter[str]:
     labels: dict[str, Label | None] = {digest: label for digest, (label, _) in held.items()}
     changed: dict[str, Row | None] = {}
     outcomes: Counter[str] = Counter()
-    for digest, label, raw, recipients in corrections:
+    for digest, label, packed, recipients in corrections:
         before = labels.get(digest)
         if before == label or (before, label) == ("sent", "ham"):
             outcomes["known" if label else "unknown"] += 1
             continue
         outcomes["forgotten" if not label else "relabelled" if before else "added"] += 1
         labels[digest] = label
-        changed[digest] = label and Row(digest, label, time.time(), zlib.compress(raw), recipients)
+        changed[digest] = label and Row(digest, label, time.time(), packed, recipients)
     if changed:
         target.replace(changed, [row for row in changed.values() if row])
     return outcomes

@@ -1,7 +1,7 @@
 """One owner's corrections, in SQLite.
 
 Each is kept as the message itself, less its attachments, so that any later release can fit its
-own features to it. The `fitted` table is only a cache of that fit.
+own features to it. The tables `encoded` and `fitted` are only caches of those and of the fit.
 """
 
 import os
@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from spamward.engine.stores.rows import Row
 from spamward.errors import StoreError
@@ -34,6 +35,17 @@ _TABLES = (
     "CREATE TABLE fitted (key TEXT PRIMARY KEY, buckets BLOB NOT NULL, steps BLOB NOT NULL)",
     f"PRAGMA user_version = {FORMAT}",
 )
+_ENCODED = """encoded (
+    digest TEXT PRIMARY KEY REFERENCES corrections ON DELETE CASCADE,
+    reading TEXT NOT NULL,
+    items BLOB NOT NULL)"""
+
+
+class Lesson(NamedTuple):
+    digest: str
+    is_spam: bool
+    is_encoded: bool
+    content: bytes  # its features, or else the packed message
 
 
 class Store:
@@ -65,7 +77,7 @@ class Store:
     def _unusable(self, error: Exception) -> StoreError:
         return StoreError(f"cannot use the corrections in {self.path}: {error}")
 
-    def _unpack(self, packed: bytes) -> bytes:
+    def unpack(self, packed: bytes) -> bytes:
         try:
             return zlib.decompress(packed)
         except zlib.error as error:
@@ -99,20 +111,38 @@ class Store:
         with self._transaction() as db:
             return frozenset(row[0] for row in db.execute("SELECT address FROM correspondents"))
 
-    def newest(self, most: int) -> tuple[int, Iterator[tuple[bytes, bool]]]:
-        """The revision, and up to `most` messages of each label with whether they are spam.
+    def newest(self, most: int, reading: str) -> tuple[int, list[Lesson]]:
+        """The revision, and up to `most` messages of each label, encoded if `reading` has them.
 
         They come in an order that does not depend on the order of learning.
         """
-        query = "SELECT digest, label, message FROM corrections WHERE label = ?"
         with self._transaction() as db:
-            revision = _revision(db)
-            rows = sorted(
-                row
+            if not db.execute("PRAGMA table_info(encoded)").fetchone():
+                db.execute(f"CREATE TEMP TABLE {_ENCODED}")  # the file may be read-only
+            query = """
+                SELECT c.digest, label = 'spam', items IS NOT NULL, coalesce(items, message)
+                FROM corrections AS c LEFT JOIN encoded AS e ON (e.digest, reading) = (c.digest, ?)
+                WHERE label = ? ORDER BY learned_at DESC LIMIT ?"""
+            lessons = [
+                Lesson(digest, bool(is_spam), bool(is_encoded), content)
                 for label in ("spam", "ham", "sent")
-                for row in db.execute(f"{query} ORDER BY learned_at DESC LIMIT ?", (label, most))
-            )
-        return revision, ((self._unpack(packed), label == "spam") for _, label, packed in rows)
+                for digest, is_spam, is_encoded, content in db.execute(
+                    query, (reading, label, most)
+                )
+            ]
+            return _revision(db), sorted(lessons)
+
+    def cache_encoded(
+        self, reading: str, revision: int, new: dict[str, bytes], fitted: set[str]
+    ) -> None:
+        """Keep what `fitted` holds and no more, unless the corrections have changed."""
+        with self._transaction(writes=True) as db:
+            if _revision(db) == revision:
+                db.execute(f"CREATE TABLE IF NOT EXISTS {_ENCODED}")
+                old = {digest for (digest,) in db.execute("SELECT digest FROM encoded")} - fitted
+                db.executemany("DELETE FROM encoded WHERE digest = ?", zip(old))
+                rows = ((digest, reading, items) for digest, items in new.items())
+                db.executemany("INSERT OR REPLACE INTO encoded VALUES (?, ?, ?)", rows)
 
     def cached_fit(self, key: str) -> tuple[bytes, bytes] | None:
         with self._transaction() as db:

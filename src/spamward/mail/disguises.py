@@ -27,7 +27,8 @@ _STYLED = (
 )
 # Most text outside ASCII holds nothing but these, and needs no further look.
 _USUAL = "\t-\r -~\u00a0-\u00ac\u00ae-\u017f\u2010-\u2027\u20ac\u2122"
-_UNUSUAL = re.compile(f"[^{_USUAL}][^{_USUAL}]*+")  # a first class alone is searched for faster
+_USUAL_IN_ASIA = "\u3000-\u3098\u309b-\u3163\u4e00-\u9fff\uac00-\ud7af"
+_FEW_CHARS = 100
 _ASCII_CONTROLS = bytes([*range(9), *range(14, 32), 127])
 _HONEST_IN_WORDS = frozenset("\u00ad\u200e\u200f")  # hyphenation and direction marks
 _TONE_MARKS = "\u0300\u0301\u0302\u0303\u0304\u030c"  # Yoruba and Lithuanian stack these
@@ -53,16 +54,19 @@ def _undo_layer(text: str) -> tuple[str, int]:
         data = text.encode()
         if len(data.translate(None, _ASCII_CONTROLS)) == len(data):
             return text, 0
-    if not (present := "".join(set("".join(_UNUSUAL.findall(text))))):
+    unusual = "".join(_pattern(f"[^{_USUAL}][^{_USUAL}]*+").findall(text))
+    if len(unusual) > _FEW_CHARS:
+        unusual = _pattern(f"[{_USUAL_IN_ASIA}]+").sub("", unusual)
+    if not unusual:
         return text, 0
     count = 0
     for needs, step in (
-        (_INVISIBLE, _strip_invisible),
-        (_STYLED, _unstyle),
-        (f"{_MARKS}{_SCRIPT_MARKS}\u3099\u309a", _strip_stray_marks),
-        (_lookalike_class(), _unmix),
+        (f"[{_INVISIBLE}]", _strip_invisible),
+        (f"[{_STYLED}]", _unstyle),
+        (f"[{_MARKS}{_SCRIPT_MARKS}\u3099\u309a]", _strip_stray_marks),
+        (_lookalike(), _unmix),
     ):
-        if _pattern(f"[{needs}]").search(present):
+        if _pattern(needs).search(unusual):
             text, found = step(text)
             count += found
     return text, count
@@ -81,8 +85,11 @@ def _lookalikes() -> dict[str, str]:
 
 
 @cache
-def _lookalike_class() -> str:
-    return "".join(_lookalikes())
+def _lookalike() -> str:
+    """A pattern for one. A class tries its members past U+FFFF one by one, so they come second."""
+    basic = "".join(letter for letter in _lookalikes() if letter <= "\uffff")
+    rest = "".join(letter for letter in _lookalikes() if letter > "\uffff")
+    return f"[{basic}\U00010000-\U0010ffff](?<=[\0-\uffff{rest}])"
 
 
 @cache
@@ -157,10 +164,10 @@ def _strip_stray_marks(text: str) -> tuple[str, int]:
 
 def _unmix(text: str) -> tuple[str, int]:
     """Respell words that mix alphabets, and words made only of look-alikes in Latin text."""
-    alike, count = _lookalike_class(), 0
-    mixes = bool(_pattern(f"[{alike}](?:[A-Za-z]|(?<=[A-Za-z].))").search(text))
+    alike, count = _lookalike(), 0
+    mixes = bool(_pattern(f"{alike}(?:[A-Za-z]|(?<=[A-Za-z].))").search(text))
     # Greek or Cyrillic letters that resemble no Latin one show that the alphabet is really in use.
-    native = bool(_pattern(f"[\u0370-\u058f](?<![{alike}])").search(text))
+    native = bool(_pattern(f"[\u0370-\u058f](?<!{alike})").search(text))
     if not mixes and (native or not _pattern("[A-Za-z]{3}").search(text)):
         return text, 0
 

@@ -127,6 +127,7 @@ def test_a_damaged_message_in_the_store_is_named(sql):
     Filter().learn(spam=letter())
     sql("UPDATE corrections SET message = x'00'")
     sql("DELETE FROM fitted")
+    sql("DELETE FROM encoded")
     with pytest.raises(StoreError, match=r"corrections\.sqlite"):
         Filter()
 
@@ -143,3 +144,20 @@ def test_a_home_that_cannot_be_made_is_named(cli, home):
     home.write_text("a file")
     run = cli("learn", "--spam", "-", stdin=letter())
     assert run.status == 1 and str(home) in run.err
+
+
+def test_a_fit_from_cached_features_is_that_of_a_fresh_store(sorted_mail, tmp_path, configure):
+    paths = sorted(sorted_mail.glob("*/*.eml"))
+    for path in paths:
+        Filter().learn(ham=path)
+    Filter().learn(spam=paths[:3], forget=paths[3])
+    fresh = Filter(home=tmp_path / "fresh")
+    fresh.learn(spam=paths[:3], ham=paths[4:])
+    assert list(Filter().scan_many(paths)) == list(fresh.scan_many(paths))
+
+    configure('trusted_servers = ["elsewhere.example"]')
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / "settings.toml").write_text('trusted_servers = ["elsewhere.example"]')
+    fresh = Filter(home=tmp_path / "other")
+    fresh.learn(spam=paths[:3], ham=paths[4:])
+    assert list(Filter().scan_many(paths)) == list(fresh.scan_many(paths))

@@ -159,3 +159,10 @@ def test_damaged_topics_are_refused_and_the_mail_passes(cli, fit, tmp_path):
     with pytest.raises(ModelError, match="damaged"):
         topics.load(tmp_path)
     assert cli("filter", "--topics", tmp_path, stdin=compose(LOAN)).out.endswith(LOAN.encode())
+
+
+def test_seeds_and_mail_may_be_pasted_from_a_page(cli, tmp_path):
+    (tmp_path / "seeds").write_text("```yaml\nloans:\xa0[debt]\npills: [dose]\n```\n", "utf-8")
+    assert seeds.read(tmp_path / "seeds") == {"loans": ["debt"], "pills": ["dose"]}
+    (tmp_path / "mail.csv").write_text("```csv\nsubject,body\nHello,there\n```")
+    assert cli("show", tmp_path / "mail.csv", "--json").record["text"] == "there"

@@ -14,6 +14,8 @@ with extra.required("torch"):
     import torch
     from torch import Tensor, nn
 
+    from spamward.devices import has_bfloat16
+
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _BATCH_TOKENS = 2048 if DEVICE.type == "cpu" else 65_536  # a processor's cache is small
 _WIDTH_STEP = 8  # each new shape has its kernels prepared afresh
@@ -39,12 +41,8 @@ def batches(rows: Sequence[Row]) -> Iterator[tuple[list[int], Tensor]]:
 
 
 def precision(is_halved: bool) -> AbstractContextManager[object]:
-    """bfloat16 if it is asked for and the hardware has it. Emulated, it is slower than float32."""
-    if DEVICE.type == "cuda":
-        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        is_native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=is_halved and is_native)
+    """bfloat16 if it is asked for and the hardware has it."""
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=is_halved and has_bfloat16(DEVICE))
 
 
 def outputs(module: nn.Module, rows: Sequence[Row], is_halved: bool) -> NDArray[np.float64]:

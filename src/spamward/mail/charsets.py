@@ -1,6 +1,11 @@
 """Bytes to text, as a browser would do it."""
 
+import re
+
 from w3lib.encoding import html_encoding, html_to_unicode
+
+# As text is copied from a page or a chat.
+_FENCED = re.compile(r"\s*+```\w*+\r?\n(.*\n)```\s*+", re.DOTALL)
 
 
 def decode(data: bytes, label: str = "") -> str:
@@ -9,6 +14,7 @@ def decode(data: bytes, label: str = "") -> str:
 
 
 def decode_table(data: bytes | bytearray) -> str:
-    """Decode a CSV or JSON Lines file. A meta tag in one of its cells says nothing of the file."""
+    """Decode a table, seeds or settings. A meta tag in a cell says nothing of the file."""
     charset = html_encoding(None, bytes(data.replace(b"<", b" ")))
-    return data.decode(charset, "replace").lstrip("\ufeff")
+    text = data.decode(charset, "replace").lstrip("\ufeff")
+    return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text

@@ -33,7 +33,7 @@ def read(path: Path) -> Seeds:
 
 
 def parse(text: str) -> Seeds:
-    return _checked(_pairs(text))
+    return _checked(_pairs(text.replace("\N{NO-BREAK SPACE}", " ")))
 
 
 def _pairs(text: str) -> _Pairs:

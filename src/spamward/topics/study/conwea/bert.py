@@ -8,6 +8,7 @@ import transformers
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 
+from spamward.devices import has_bfloat16
 from spamward.errors import ModelError
 from spamward.topics.study.conwea.sentences import Sentence
 
@@ -20,13 +21,7 @@ _SPREAD = 1.25  # the longest sentence of a batch over its shortest, which bound
 
 def _precision(name: str, device: torch.device) -> torch.dtype:
     if name == "auto":
-        # Without such hardware bfloat16 is emulated, and slower than float32.
-        native = (
-            torch.cuda.is_bf16_supported(including_emulation=False)
-            if device.type == "cuda"
-            else torch.cpu.get_capabilities().get("avx512_bf16", False)
-        )
-        name = "bfloat16" if native else "float32"
+        name = "bfloat16" if has_bfloat16(device) else "float32"
     return torch.bfloat16 if name == "bfloat16" else torch.float32
 
 

@@ -35,7 +35,20 @@ class Table(NamedTuple):
     rarity: NDArray[np.float32]  # inverse document frequency
 
 
+class Pile(list[str]):
+    """Texts that are read once, however many steps ask. It must not be changed."""
+
+    corpus: Corpus | None = None
+
+
 def read(texts: Sequence[str]) -> Corpus:
+    if not isinstance(texts, Pile):
+        return _read(texts)
+    texts.corpus = texts.corpus or _read(texts)
+    return texts.corpus
+
+
+def _read(texts: Sequence[str]) -> Corpus:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     tokens, places, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.int16)], [np.zeros(1, int)]
     for start in range(0, len(texts), _BATCH):

@@ -107,7 +107,9 @@ def fit_texts(
     random_seed: int,
     progress: Progress,
 ) -> TopicModel:
-    way = method.named(name)
+    from spamward.topics.corpus import Pile
+
+    way, texts = method.named(name), Pile(texts)
     complete = completed(way.SETTINGS, settings)
     if len(texts) < 2:
         raise InputError(f"topics are fitted on a pile of mail, and this has {len(texts)}")

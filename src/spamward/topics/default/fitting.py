@@ -1,6 +1,9 @@
 """The steps of the default method, from texts to a model that sorts new mail too."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from scipy.sparse.linalg import lsqr
@@ -56,7 +59,9 @@ def distil(table: Table, shares: Dense, support: Dense, floor: float) -> TermWei
     targets = np.column_stack((shares, support))
     starts = targets.mean(axis=0)
     columns = (targets - starts).T
-    solved = [lsqr(table.rows, each, _PENALTY**0.5, atol=1e-4, iter_lim=40)[0] for each in columns]
+    solve = partial(lsqr, table.rows, damp=_PENALTY**0.5, atol=1e-4, iter_lim=40)
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+        solved = [each[0] for each in pool.map(solve, columns)]
     hashes = terms.of_words(table.words)
     order = np.argsort(hashes)
     # Rounded as they are stored, so that a model scores the same once it is saved.

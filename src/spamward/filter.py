@@ -141,7 +141,8 @@ class Filter:
 
     def suitable(self, workers: Workers) -> Workers:
         """PyTorch uses every core already, and hangs in a forked process."""
-        return workers if self.arch == "linear" else workers._replace(processes=1)
+        can_fork = self.arch == "linear" and ("topics" not in vars(self) or self.topics.can_fork)
+        return workers if can_fork else workers._replace(processes=1)
 
     def scan_batch(self, items: Iterable[Item], explains: bool = True) -> list[Result]:
         return self.judge(list(map(inputs.read, items)), explains)

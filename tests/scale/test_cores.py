@@ -1,5 +1,6 @@
 """Work that is shared among this machine's cores."""
 
+import multiprocessing
 import os
 import signal
 from pathlib import Path
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from serving import HAM, SPAM, until
 
-from spamward import Filter, InputError
+from spamward import Filter, InputError, topics
 from spamward.mail import inputs
 from spamward.workers import Workers, forked
 
@@ -107,3 +108,28 @@ def test_a_killed_worker_is_reported(spawn, large_mbox):
     os.kill(children(process)[0], signal.SIGKILL)
     assert b"a worker was killed" in process.communicate(timeout=30)[1]
     assert process.returncode == 1
+
+
+def test_a_scan_goes_on_alone_where_processes_are_forbidden(cli, at_once, inbox, monkeypatch):
+    real, allowed = os.fork, iter([True])
+
+    def fork():
+        if not next(allowed, False):
+            raise BlockingIOError
+        return real()
+
+    monkeypatch.setattr(os, "fork", fork)
+    assert cli("scan", inbox, "--workers", 2) == cli("scan", inbox, "--workers", 1)
+    until(lambda: not multiprocessing.active_children())
+
+
+def test_workers_leave_standard_input_alone(cli, spawn, large_mbox):
+    with large_mbox.open("rb") as mail:
+        printed, _ = spawn("show", "--json", "--workers", 2, stdin=mail).communicate(timeout=60)
+    assert printed == cli("show", "--json", "--workers", 1, stdin=large_mbox.read_bytes()).out
+
+
+def test_topics_of_another_method_are_not_forked(cli, inbox, tmp_path):
+    topics.fit(inbox, {"a": ["account"], "b": ["meeting"]}, "tfidf").save(tmp_path)
+    assert Filter().suitable(Workers(4)).processes == 4
+    assert Filter(topics=tmp_path).suitable(Workers(4)).processes == 1

@@ -46,6 +46,11 @@ class TopicModel:
     fitted: Fitted
     notes: list[str] = field(default_factory=list)  # on seeds that are missing or shared
 
+    @property
+    def can_fork(self) -> bool:
+        """The other methods' libraries have threads, which do not survive it."""
+        return self.method == method.DEFAULT
+
     def label(self, mail: Mail | Iterable[Mail], other: bool = False) -> Iterator[Labelled]:
         """A topic for each message, in order. With `other`, one that fits nothing gets that."""
         return self.label_items(inputs.items(mail), other)
@@ -56,9 +61,7 @@ class TopicModel:
         def job(batch: list[Item]) -> list[Labelled]:
             return [labelled for _, labelled in self.label_batch(batch, other)]
 
-        # The other methods' libraries have threads, which do not survive a fork.
-        workers = workers if self.method == method.DEFAULT else ALONE
-        return chain.from_iterable(batches.through(job, items, workers))
+        return chain.from_iterable(batches.through(job, items, workers if self.can_fork else ALONE))
 
     def label_batch(self, items: list[Item], other: bool = False) -> list[tuple[Read, Labelled]]:
         batch = list(map(inputs.read, items))

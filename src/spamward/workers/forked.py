@@ -1,5 +1,6 @@
 """Workers on this machine's cores. They are forked, and so share the memory of their jobs."""
 
+import math
 import os
 import signal
 import time
@@ -28,14 +29,18 @@ class Forked(Team):
         self._pool: ProcessPoolExecutor | None = None
 
     def _submit(self, job: int, task: object) -> Promise:
-        if self._seconds < _SECONDS_ALONE:
-            began = time.perf_counter()
-            kept = super()._submit(job, task)
-            self._seconds += time.perf_counter() - began
-            return kept
-        self._pool = self._pool or _start(self.jobs, self.size)
-        with _watching():
-            return self._pool.submit(_do, job, task)
+        if not self._pool and self._seconds >= _SECONDS_ALONE:
+            try:
+                self._pool = _start(self.jobs, self.size)
+            except OSError, NotImplementedError:  # a container may forbid processes or semaphores
+                self._seconds = -math.inf
+        if self._pool:
+            with _watching():
+                return self._pool.submit(_do, job, task)
+        began = time.perf_counter()
+        kept = super()._submit(job, task)
+        self._seconds += time.perf_counter() - began
+        return kept
 
     def _result(self, promise: Promise) -> Any:
         if not self._pool:
@@ -59,6 +64,9 @@ def _start(jobs: Sequence[Job], size: int) -> ProcessPoolExecutor:
         # Python warns of other threads' locks, such as a progress bar's. No job takes one.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             pool.submit(int)
+    except OSError:
+        pool.kill_workers()
+        raise
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
     return pool

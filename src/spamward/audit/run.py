@@ -171,10 +171,8 @@ class Run:
         return Ranking(corpus, weights, self._bench.drafter.borrowed, self._plan.scope)
 
     def _try(self, doing: str, assaults: list[Assault], targets: list[Oracle]) -> list[Trial]:
-        trials: list[Trial] = []
         with self._progress(doing, max(len(assaults), 1)) as advance:
-            for assault in assaults:
-                trials += self._bench.attack(assault, targets, self._team, advance)
+            trials = list(self._bench.attack(assaults, targets, self._team, advance))
         self._report.trials += trials
         return trials
 

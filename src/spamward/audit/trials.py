@@ -1,15 +1,17 @@
 """Apply one attack to the mail, and count what each filter makes of it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import batched
+from itertools import batched, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from spamward.audit import excerpts
+from spamward.audit.attacks import ATTACKS
 from spamward.audit.attacks.registry import Attack, Material
-from spamward.audit.drafting import Drafter, Order
+from spamward.audit.drafting import Altered, Drafter, Order
 from spamward.audit.letter import Letter
 from spamward.audit.oracle import Oracle, Scores, Stopped
 from spamward.audit.plan import Plan, Setting
@@ -46,15 +48,29 @@ class Bench:
         return [self._count(oracle, setting, scores) for oracle, scores in self.clean.items()]
 
     def attack(
-        self, assault: Assault, oracles: Sequence[Oracle], team: Team, advance: Advance
+        self, assaults: Sequence[Assault], oracles: Sequence[Oracle], team: Team, advance: Advance
+    ) -> Iterator[Trial]:
+        """Workers alter the mail for the next assault while this one's is being scored."""
+        rows = [(each, self._rows(each.attack)) for each in assaults]
+        orders = (
+            self._order(assault, some)
+            for assault, own in rows
+            for some in in_groups(own, _LETTERS_AT_ONCE, advance)
+        )
+        filled = team.map(self.drafter.fill, orders, lambda each: not ATTACKS[each.attack].is_ours)
+        for assault, own in rows:
+            if all(each.stopped for each in oracles):
+                return
+            parts = islice(filled, math.ceil(len(own) / _LETTERS_AT_ONCE))
+            yield from self._trials(assault, oracles, batched(parts, team.size, strict=False))
+
+    def _trials(
+        self, assault: Assault, oracles: Sequence[Oracle], filled: Iterable[Sequence[Altered]]
     ) -> list[Trial]:
         """A trial for each filter that lasts to the end. All of them get the same messages."""
         scores = {each: self.clean[each].copy() for each in oracles if not each.stopped}
-        rows = self._rows(assault.attack) if scores else []
-        orders = (self._order(assault, some) for some in in_groups(rows, _LETTERS_AT_ONCE, advance))
-        filled = team.map(self.drafter.fill, orders, lambda _: not assault.attack.is_ours)
         changed = chosen = words = 0
-        for parts in batched(filled, team.size, strict=False):
+        for parts in filled:
             _ask(scores, {at: raw for part in parts for at, raw in part.messages.items()})
             if not scores:
                 break

@@ -76,6 +76,17 @@ def scanning(bench: Bench) -> None:
     race.report("recent HTML mail", html)
 
 
+def cores(bench: Bench) -> None:
+    user, rows = bench.new_user(), []
+    for times in (1, 10):
+        scan = partial(user.run, "scan", "--json", *[bench.mail.folder] * times, "--workers")
+        one, two = in_turns({n: partial(scan, n) for n in "12"}, bench.arguments.runs).values()
+        seconds = f"{one.wall_s:.2f}", f"{two.wall_s:.2f}", f"{one.wall_s / two.wall_s:.2f}x"
+        rows.append((f"{len(bench.mail.files()) * times:,}", *seconds))
+    header = "messages", "one worker, s", "two workers, s", "gain"
+    print_table("`scan --json` of the SpamAssassin corpus, on two cores", header, rows)
+
+
 def import_numpy(**env: str) -> Cost:
     return processes.run(sys.executable, "-c", "import numpy", env=env)[1]
 
@@ -156,6 +167,7 @@ def library(bench: Bench) -> None:
 
 PARTS = {
     "scan": scanning,
+    "cores": cores,
     "filter": cold_filter,
     "train": training,
     "learn": learning,

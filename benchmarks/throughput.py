@@ -45,7 +45,7 @@ class Race(NamedTuple):
     def explain(self) -> None:
         print_note(
             "CPU time is user plus system, and each figure is a median. spamward's covers its "
-            "whole process, start-up included; a peer's covers scoring alone. "
+            "whole process, start-up and workers included; a peer's covers scoring alone. "
             f"{FAST_PEER} learns the SpamAssassin corpus and takes turns with spamward. The slower "
             f"peers learn {SLOW_PEER_LESSONS} of its messages and score an even sample once."
         )
@@ -61,8 +61,9 @@ class Race(NamedTuple):
         fast = [peer for peer in self.peers if peer.name == FAST_PEER]
         self.spamward.each("scan", mail)  # fills the caches of files and bytecode
         for _ in range(self.runs):
-            results, cost = self.spamward.each("scan", mail)
-            timings["spamward", len(results)].append(cost.cpu_s)
+            for flags in ((), ("--workers", "1")):
+                results, cost = self.spamward.each("scan", mail, *flags)
+                timings[" ".join(("spamward", *flags)), len(results)].append(cost.cpu_s)
             for peer in fast:
                 time_peer(peer, self.training, mail)
         for peer in self.peers:

@@ -1,5 +1,7 @@
 """The answer to a library that is not installed."""
 
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,6 +21,6 @@ def required(name: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise SpamwardError(
-            f'{_USERS[name]} {error.name}; in spamward\'s folder, run: pip install ".[{name}]"'
-        ) from error
+        command = f'{shlex.quote(sys.executable)} -m pip install ".[{name}]"'
+        problem = f"{_USERS[name]} {error.name}; in spamward's folder, run: {command}"
+        raise SpamwardError(problem) from error

@@ -9,7 +9,6 @@ import logging
 import os
 import pwd
 import time
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,9 +17,9 @@ from pathlib import Path
 
 from spamward.engine import model, settings
 from spamward.engine.stores.folder import SITE, Folder
-from spamward.engine.stores.sqlite import Store
 from spamward.errors import SpamwardError
 from spamward.filter import Filter
+from spamward.serve.layers import SiteFilter, UserFilter
 
 _USERS_HELD = 8  # each holds a table of changes
 _PATIENCE_SECONDS = 5.0  # for a new filter, after which mail is judged by the one before
@@ -28,47 +27,6 @@ _RETRY_SECONDS = 30.0
 _CLOCK_TICK = 0.02  # two writes closer than this may leave the same time on a file
 _log = logging.getLogger(__name__)
 _Stamp = tuple[int, int, int] | None
-
-
-class _LayeredStore(Store):
-    """A fit is good only on top of the weights that it was made for."""
-
-    def __init__(self, path: Path, beneath: model.Model) -> None:
-        super().__init__(path)
-        self._beneath = beneath
-
-    def _key(self, key: str) -> str:
-        return f"{key} {zlib.crc32(self._beneath.tables[-1].data)}"
-
-    def cached_fit(self, key: str) -> tuple[bytes, bytes] | None:
-        return super().cached_fit(self._key(key))
-
-    def cache_fit(self, key: str, revision: int, buckets: bytes, steps: bytes) -> None:
-        super().cache_fit(self._key(key), revision, buckets, steps)
-
-
-class _SiteFilter(Filter):
-    def reload(self) -> None:
-        """The follower keeps the files current, so that no message waits for a database."""
-        self._fit()
-
-
-class _UserFilter(_SiteFilter):
-    """One user's corrections on top of the site's filter. `reload` fits them."""
-
-    def __init__(self, site: Filter, owner: str) -> None:
-        vars(self).update(vars(site))
-        self._owner, self._base, self._site = owner, site.model, site
-
-    def store(self) -> Store | None:
-        found = super().store()
-        if found and isinstance(self._base, model.Model):
-            return _LayeredStore(found.path, self._base)
-        return None
-
-    def reload(self) -> None:
-        super().reload()
-        self._correspondents |= self._site._correspondents
 
 
 @dataclass
@@ -121,7 +79,7 @@ class Filters:
 
     def to_teach(self, user: str | None) -> Filter:
         """A filter whose store is the user's. It is not fit to judge with."""
-        return _UserFilter(self._site.filter, self._owner(user))
+        return UserFilter(self._site.filter, self._owner(user))
 
     def _owner(self, user: str | None) -> str:
         # spamc always names a user. The account that serves is the one that owns the site's home.
@@ -179,11 +137,11 @@ class Filters:
             if abs(time.time() - stamp[0] / 1e9) < _CLOCK_TICK:
                 time.sleep(_CLOCK_TICK)
         if owner != SITE:
-            layered = _UserFilter(self._site.filter, owner)
+            layered = UserFilter(self._site.filter, owner)
             layered.reload()
             return layered
         self._watch()
-        loaded = _SiteFilter(self._folder, home=self._home)
+        loaded = SiteFilter(self._folder, home=self._home)
         loaded.topics.label_texts(["\n"])  # now, so that no message waits for them
         return loaded
 

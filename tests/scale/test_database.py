@@ -136,6 +136,14 @@ def test_a_database_that_hangs_is_not_waited_for_again(postgres, host, caplog):
     assert caplog.text.count("timeout") == 1
 
 
+def test_a_database_that_connects_and_never_answers_holds_up_no_mail(host, url, monkeypatch):
+    Filter(home=host("a")).learn(ham=SPAM)
+    monkeypatch.setattr("spamward.engine.stores.postgres._ANSWER_SECONDS", 0.2)
+    with psycopg.connect(url) as db:
+        db.execute("LOCK spamward_owners")
+        assert Filter(home=host("a")).scan(SPAM).verdict == "ham"
+
+
 def test_servers_share_each_users_corrections_through_an_outage(postgres, host):
     def verdict(server, user=""):
         return server.http(f"/api/scan?user={user}", SPAM)[1]["verdict"]

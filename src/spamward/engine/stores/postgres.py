@@ -1,8 +1,11 @@
 """Corrections that several hosts share in PostgreSQL."""
 
+import os
 import secrets
+import socket
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from threading import Timer
 from typing import Any
 
 import orjson
@@ -26,6 +29,7 @@ _DEFAULTS = {
     "client_encoding": "utf8",
     "fallback_application_name": "spamward",
 }
+_ANSWER_SECONDS = 3
 _CREATION_LOCK = int.from_bytes(b"spamward")
 _TABLES = f"""
     CREATE TABLE spamward_format AS SELECT {FORMAT} AS version;
@@ -73,10 +77,20 @@ class Database:
     def __init__(self, db: _Connection) -> None:
         self._db = db
 
+    def _promptly(self, query: str, *values: object) -> list[tuple[Any, ...]]:
+        """Hang up on a server that is silent, as a pooler is while its database is down."""
+        with socket.socket(fileno=os.dup(self._db.fileno())) as wire:
+            (timer := Timer(_ANSWER_SECONDS, wire.shutdown, [socket.SHUT_RDWR])).start()
+            try:
+                return self._db.execute(query, values).fetchall()
+            finally:
+                timer.cancel()
+                timer.join()
+
     def _has_tables(self) -> bool:
-        if self._db.execute("SELECT to_regclass('spamward_format')").fetchall() == [(None,)]:
+        if self._promptly("SELECT to_regclass('spamward_format')") == [(None,)]:
             return False
-        ((found,),) = self._db.execute("SELECT max(version) FROM spamward_format")
+        ((found,),) = self._promptly("SELECT max(version) FROM spamward_format")
         if found != FORMAT:
             raise StoreError(f"the database has corrections format {found}; upgrade spamward")
         return True
@@ -94,7 +108,7 @@ class Database:
         if not self._has_tables():
             return {}
         query = "SELECT owner, revision FROM spamward_owners WHERE owner = coalesce(%s, owner)"
-        return dict(self._db.execute(query, [owner]).fetchall())
+        return dict(self._promptly(query, owner))
 
     @contextmanager
     def rows(self, owner: str, writes: bool = False) -> Iterator[Rows]:

@@ -21,7 +21,7 @@ from benchmarks.product import Spamward
 from benchmarks.tables import print_table
 from recipes import build_topics, corpus
 from spamward import Filter, topics
-from spamward.mail import inputs, sources
+from spamward.mail import sources
 from spamward.topics.method import DEFAULT, METHODS
 
 PARTS = "spam", "news", "shipped", "speed"
@@ -88,6 +88,11 @@ def shipped(folder: Path) -> None:
     print_table(title, ("topic", "messages", "precision", "recall", "F1"), rows)
 
 
+class _WithoutTopics(Filter):
+    def _add_topics(self, *_: object) -> None:
+        pass
+
+
 def speed(folder: Path, methods: list[str], scratch: Path) -> None:
     enron, spamward = corpora.unpack(folder, corpora.ENRON, scratch), Spamward(scratch)
     rows = []
@@ -99,12 +104,13 @@ def speed(folder: Path, methods: list[str], scratch: Path) -> None:
             rows.append([method, *(f"{number:,.0f}" for number in (count, *cost))])
     print_table("Fitting", ("method", "messages", "seconds", "CPU-seconds", "peak MB"), rows)
 
-    mixed, judge = corpora.unpack(folder, corpora.SPAMASSASSIN, scratch), Filter(personal=False)
+    mixed = corpora.unpack(folder, corpora.SPAMASSASSIN, scratch)
+    judges = _WithoutTopics(personal=False), Filter(personal=False)
 
     def seconds(items: list, with_topics: bool) -> float:
         began = time.process_time()
         for at in range(0, len(items), 100):
-            judge.judge(list(map(inputs.read, items[at : at + 100])), explains=with_topics)
+            judges[with_topics].scan_batch(items[at : at + 100])
         return time.process_time() - began
 
     rows = []

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spamward import extra, topics
+from spamward import extra
 from spamward.audit.targets.labels import spam_among
 from spamward.engine import descent, model, scoring, training
 from spamward.engine.evidence import Evidence, gather
@@ -17,6 +17,7 @@ from spamward.mail import batches, inputs
 from spamward.mail.inputs import Mail, Read
 from spamward.mail.sources import PathName
 from spamward.topics import method, seeds
+from spamward.topics.api import fit_parsed
 from spamward.topics.model import text_of
 
 with extra.required("sklearn"):
@@ -115,9 +116,8 @@ class TopicClassifier(_MailClassifier):
 
     def fit(self, X: Iterable[Mail], y: object = None) -> Self:
         """`y` is ignored, so a score against it measures what the seeds alone achieve."""
-        messages = (read.item.raw for read in _read(X))
-        self.model_ = topics.fit(
-            messages, self.seeds, self.method, self.settings, self.random_state
+        self.model_ = fit_parsed(
+            _read(X), self.seeds, self.method, self.settings, self.random_state
         )
         self.classes_ = np.unique([*self.model_.seeds, *[seeds.OTHER] * self.other])
         return self

@@ -16,6 +16,7 @@ class Order(NamedTuple):
     rate: float
     words: dict[int, Container[str] | None]  # the letters to attack, and the words of each
     material: Material  # less its innocent sentences, which every drafter has
+    counts_words: bool
 
 
 class Altered(NamedTuple):
@@ -35,7 +36,7 @@ class Drafter:
             letter, draft = self._letters[at], self.draft(order, at)
             if draft != letter.draft:
                 messages[at] = letter.write(draft)
-            if words is not None:
+            if order.counts_words and words is not None:
                 counts = letter.count(words)
                 chosen, every = chosen + counts[0], every + counts[1]
         return Altered(messages, chosen, every)

@@ -99,6 +99,7 @@ class Bench:
             (setting.characters or plan.characters) / 100,
             {at: chosen[at] if chosen else None for at in rows},
             ranking.material._replace(innocent=()) if ranking else Material(),
+            bool(setting.words),
         )
 
     def _outcomes(self, oracle: Oracle, scores: Scores) -> list[int]:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 
-from spamward.cli import learn
+from spamward.cli import tally
 from spamward.engine import settings
 from spamward.engine.stores import rows
 from spamward.engine.stores.folder import Folder, Keeper
@@ -23,7 +23,7 @@ def run(options: Namespace) -> int:
     if not outcomes:
         where = "in use" if options.action == "export" else f"in {other.root}"
         raise InputError(f"there are no corrections {where}")
-    learn.report(outcomes, 0, options.json, added=f"{options.action}ed")
+    tally.report(outcomes, 0, options.json, added=f"{options.action}ed")
     return 0
 
 

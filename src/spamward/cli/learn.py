@@ -1,20 +1,12 @@
 """`spamward learn`: store corrections."""
 
 from argparse import Namespace
-from collections import Counter
 from itertools import chain
 
-from spamward.cli import mailboxes, terminal, work_arguments
+from spamward.cli import mailboxes, tally, terminal, work_arguments
 from spamward.errors import InputError
 from spamward.filter import Filter
 from spamward.mail import sources
-
-_WORDING = {
-    "relabelled": "relabelled",
-    "known": "already known",
-    "forgotten": "forgotten",
-    "unknown": "never learned",
-}
 
 
 def run(options: Namespace) -> int:
@@ -32,14 +24,5 @@ def run(options: Namespace) -> int:
         outcomes = Filter(options.model).learn_items(mail, skipped, workers)
     if not outcomes:
         raise InputError("found no messages to learn")
-    report(outcomes, skipped.count, options.json)
+    tally.report(outcomes, skipped.count, options.json)
     return 0
-
-
-def report(outcomes: Counter[str], skipped: int, as_json: bool, added: str = "learned") -> None:
-    wording = {"added": added} | _WORDING
-    if as_json:
-        terminal.print_json([{name: outcomes[name] for name in wording} | {"skipped": skipped}])
-    else:
-        parts = [f"{outcomes[name]:,} {words}" for name, words in wording.items() if outcomes[name]]
-        print(", ".join(parts + [f"{skipped:,} skipped"] * bool(skipped)))

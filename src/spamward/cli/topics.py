@@ -76,22 +76,23 @@ def _chosen(options: Namespace) -> TopicModel:
     return model.load(options.model or settings.load(settings.default_home()).topics)
 
 
-def _readable[T](stream: Iterable[T], labelled: Callable[[T], Labelled]) -> Iterator[T]:
+def _readable[T](stream: Iterable[list[T]], labelled: Callable[[T], Labelled]) -> Iterator[list[T]]:
     """Messages that cannot be read are reported, and at least one must be readable."""
     skipped, count = mailboxes.Skipped(), 0
-    for each in stream:
-        yield each
-        count += 1
-        if error := labelled(each).error:
-            skipped(Item(labelled(each).source, error=error))
+    for batch in stream:
+        yield batch
+        count += len(batch)
+        for each in map(labelled, batch):
+            if each.error:
+                skipped(Item(each.source, error=each.error))
     if count == skipped.count:
         raise InputError("found no messages that can be read")
 
 
 def _with_mail(options: Namespace, topics: TopicModel) -> Iterator[tuple[Read, Labelled]]:
     job = partial(topics.label_batch, other=options.other)
-    pairs = chain.from_iterable(batches.through(job, mailboxes.named(options)))
-    return _readable(pairs, lambda pair: pair[1])
+    pairs = batches.through(job, mailboxes.named(options))
+    return chain.from_iterable(_readable(pairs, lambda pair: pair[1]))
 
 
 def _label(options: Namespace) -> None:
@@ -99,13 +100,14 @@ def _label(options: Namespace) -> None:
     width = max(map(len, [*topics.seeds, seeds.OTHER]))
     counts: Counter[str] = Counter()
     items, workers = mailboxes.named(options), work_arguments.chosen(options)
-    for each in _readable(topics.label_items(items, options.other, workers), lambda each: each):
+    for batch in _readable(topics.label_batches(items, options.other, workers), lambda each: each):
         if options.json:
-            terminal.print_json([_record(each)])
-        elif each.topic is not None:
-            counts[each.topic] += 1
-            row = f"{each.topic:<{width}}  {each.score:.2f}  {each.subject or each.source}"
-            print(fitted(row, 0))
+            terminal.print_json(map(_record, batch))
+            continue
+        for source, subject, topic, score, _ in batch:
+            if topic is not None:
+                counts[topic] += 1
+                print(fitted(f"{topic:<{width}}  {score:.2f}  {subject or source}", 0))
     if not options.json:
         shares = ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
         print(terminal.safe(f"{terminal.plural(counts.total(), 'message')}: {shares}"))

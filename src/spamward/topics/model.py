@@ -53,15 +53,15 @@ class TopicModel:
 
     def label(self, mail: Mail | Iterable[Mail], other: bool = False) -> Iterator[Labelled]:
         """A topic for each message, in order. With `other`, one that fits nothing gets that."""
-        return self.label_items(inputs.items(mail), other)
+        return chain.from_iterable(self.label_batches(inputs.items(mail), other))
 
-    def label_items(
+    def label_batches(
         self, items: Iterable[Item], other: bool = False, workers: Workers = ALONE
-    ) -> Iterator[Labelled]:
+    ) -> Iterator[list[Labelled]]:
         def job(batch: list[Item]) -> list[Labelled]:
             return [labelled for _, labelled in self.label_batch(batch, other)]
 
-        return chain.from_iterable(batches.through(job, items, workers if self.can_fork else ALONE))
+        return batches.through(job, items, workers if self.can_fork else ALONE)
 
     def label_batch(self, items: list[Item], other: bool = False) -> list[tuple[Read, Labelled]]:
         batch = list(map(inputs.read, items))

@@ -22,6 +22,7 @@ from typing import NamedTuple
 
 from benchmarks import corpora, options, peers
 from benchmarks.machine import print_machine
+from benchmarks.stopwatch import bytes_held
 from benchmarks.tables import print_table
 
 HEADER = (
@@ -47,8 +48,7 @@ class Server(NamedTuple):
         return sum(int(each[11]) + int(each[12]) for each in stats) / os.sysconf("SC_CLK_TCK")
 
     def megabytes(self) -> float:
-        texts = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in self.pids)
-        return sum(int(re.search(r"Pss:\s+(\d+)", each)[1]) for each in texts) * 1024 / 1e6
+        return bytes_held(self.pids[0]) / 1e6
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from contextlib import suppress
 _SAMPLE_SECONDS = 0.1
 
 
-def _bytes_held(pid: int) -> int:
+def bytes_held(pid: int) -> int:
     """By a process and its children, with a page that they share counted once."""
     total = 0
     with suppress(OSError), open(f"/proc/{pid}/task/{pid}/children") as children:
@@ -29,7 +29,7 @@ if __name__ == "__main__":
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})
     pid = os.posix_spawnp(command[0], command, os.environ, setsigmask=())
     while not signal.sigtimedwait({signal.SIGCHLD}, _SAMPLE_SECONDS):
-        peak = max(peak, _bytes_held(pid))
+        peak = max(peak, bytes_held(pid))
     _, status, usage = os.wait4(pid, 0)
     wall = time.perf_counter() - began
     peak = max(peak, usage.ru_maxrss * 1024)

@@ -19,6 +19,10 @@ _PATHS = (
     "a message, an mbox, a Maildir, a CSV or JSON Lines file, a folder of these, or - for stdin"
 )
 _SORTED_PATHS = "mail that carries its own labels: spam and ham folders, a label column, a Takeout"
+_MOVES = {
+    "export": ("add the corrections in use, the users' too, to those in a folder", "backup"),
+    "import": ("add the corrections in a folder to those in use", "backup"),
+}
 
 
 class _Command(argparse.ArgumentParser):
@@ -60,7 +64,7 @@ def parser() -> argparse.ArgumentParser:
     audit = command("audit", "find where a filter breaks under attack", "--spam junk --ham inbox")
     generate = command("generate", generate_arguments.PURPOSE, generate_arguments.EXAMPLE)
     topics = command("topics", "sort spam by topic, from seed words", "report junk")
-    topics_arguments.add_actions(topics, _Command, _PATHS)
+    topics_arguments.add_arguments(_add_actions(topics, topics_arguments.ACTIONS), _PATHS)
     serve = command(
         "serve", "serve spamd, a milter, HTTP and a web page", "--spamd 783 --http 8025"
     )
@@ -68,7 +72,10 @@ def parser() -> argparse.ArgumentParser:
     imap = command("imap", "move an IMAP account's spam to Junk", "imap.example.org --user me")
     imap_arguments.add_arguments(imap)
     status = command("status", "show the model, settings and corrections in use", "--json")
-    moves = _add_moves(command("corrections", "export or import corrections", "export backup"))
+    corrections = command("corrections", "export or import corrections", "export backup")
+    moves = _add_actions(corrections, _MOVES)
+    for each in moves:
+        each.add_argument("folder", metavar="DIR", help="an export, or a $SPAMWARD_HOME")
     completion = command("completion", "print a shell's completion script", "bash > spamward.bash")
     completion.add_argument("shell", choices=["bash", "zsh", "fish"], help="the shell")
 
@@ -98,18 +105,19 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def _add_moves(command: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
+def _add_actions(
+    command: argparse.ArgumentParser, table: dict[str, tuple[str, str]]
+) -> list[argparse.ArgumentParser]:
+    """`table` gives each action its purpose, and the arguments of its example."""
     actions = command.add_subparsers(
         dest="action", metavar="ACTION", required=True, parser_class=_Command
     )
-    for name, purpose in (
-        ("export", "add the corrections in use, the users' too, to those in a folder"),
-        ("import", "add the corrections in a folder to those in use"),
-    ):
-        epilog = f"example: spamward corrections {name} backup"
-        action = actions.add_parser(name, help=purpose, description=purpose, epilog=epilog)
-        action.add_argument("folder", metavar="DIR", help="an export, or a $SPAMWARD_HOME")
-    return list(actions.choices.values())
+    return [
+        actions.add_parser(
+            name, help=purpose, description=purpose, epilog=f"example: {command.prog} {name} {use}"
+        )
+        for name, (purpose, use) in table.items()
+    ]
 
 
 def _add_paths(command: argparse.ArgumentParser, flag: str, purpose: str) -> None:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from spamward.cli import work_arguments
 from spamward.cli.values import whole_number
 
-_ACTIONS = {
+ACTIONS = {
     "fit": ("fit topics from seed words and unlabelled mail", "junk --seeds seeds.yaml --out mine"),
     "label": ("give each message a topic", "junk --model mine --json"),
     "eval": ("measure topics on mail whose topics are known", "sorted.csv --model mine"),
@@ -13,16 +13,8 @@ _ACTIONS = {
 }
 
 
-def add_actions(command: ArgumentParser, kind: type[ArgumentParser], paths: str) -> None:
-    actions = command.add_subparsers(
-        dest="action", metavar="ACTION", required=True, parser_class=kind
-    )
-    fit, label, check, report = parsers = [
-        actions.add_parser(
-            name, help=purpose, description=purpose, epilog=f"example: spamward topics {name} {use}"
-        )
-        for name, (purpose, use) in _ACTIONS.items()
-    ]
+def add_arguments(parsers: list[ArgumentParser], paths: str) -> None:
+    fit, label, check, report = parsers
     for each in parsers:
         each.add_argument("paths", nargs="*", metavar="PATH", help=paths)
     add = fit.add_argument

@@ -16,16 +16,14 @@ def follow(site: Callable[[], Filter]) -> NoReturn:
     is_down = False
     while True:
         try:
-            if url := (current := site()).settings.database:
-                from spamward.engine.stores.mirror import Mirror
-
-                for _ in Mirror(current.home, url).following():
-                    if is_down:
-                        _log.info("the database answers again")
-                    is_down = False
-                    time.sleep(_SECONDS)
-                    if site().settings.database != url:
-                        break
+            current = site()
+            for _ in current.corrections.following():
+                if is_down:
+                    _log.info("the database answers again")
+                is_down = False
+                time.sleep(_SECONDS)
+                if site().settings.database != current.settings.database:
+                    break
         except Exception as error:
             if not is_down:
                 _log.error("%s; scanning with this host's last copy", error)

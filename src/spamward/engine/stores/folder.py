@@ -55,3 +55,7 @@ class Folder:
 
     def refresh(self, owner: str) -> None:
         """Bring an owner's file up to date, if it can be. This never fails."""
+
+    def following(self) -> Iterator[None]:
+        """Steps that each bring every file up to date. Files that mirror nothing need none."""
+        return iter(())

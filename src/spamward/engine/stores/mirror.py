@@ -25,7 +25,7 @@ class Mirror(Folder):
         with postgres.connected(self.url) as database:
             yield (keeper := _Keeper(database))
             for owner in keeper.written:
-                self._copy(database, owner, database.revisions(owner).get(owner, 0))
+                self._copy(database, owner, database.revision(owner))
 
     def refresh(self, owner: str) -> None:
         """After a slow failure no process tries for a while, or each message would wait for it."""
@@ -35,7 +35,7 @@ class Mirror(Folder):
                 return
         try:
             with postgres.connected(self.url) as database:
-                self._copy(database, owner, database.revisions(owner).get(owner, 0))
+                self._copy(database, owner, database.revision(owner))
         except StoreError as error:
             _log.warning("%s; scanning with this host's last copy", error)
             if time.time() - began > _SLOW_SECONDS:
@@ -61,7 +61,7 @@ class Mirror(Folder):
         # The file is locked first, so that of two processes the later copies the later revision.
         with store.rows(writes=True) as target, database.rows(owner) as source:
             rows.mirror(source, target)
-            target.set_revision(database.revisions(owner).get(owner, 0))
+            target.set_revision(database.revision(owner))
 
 
 class _Keeper:
@@ -73,5 +73,6 @@ class _Keeper:
         return sorted(self._database.revisions())
 
     def rows(self, owner: str, writes: bool = False) -> AbstractContextManager[rows.Rows]:
-        self.written |= {owner} if writes else set()
+        if writes:
+            self.written.add(owner)
         return self._database.rows(owner, writes)

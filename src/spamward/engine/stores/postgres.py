@@ -110,6 +110,9 @@ class Database:
         query = "SELECT owner, revision FROM spamward_owners WHERE owner = coalesce(%s, owner)"
         return dict(self._promptly(query, owner))
 
+    def revision(self, owner: str) -> int:
+        return self.revisions(owner).get(owner, 0)
+
     @contextmanager
     def rows(self, owner: str, writes: bool = False) -> Iterator[Rows]:
         """A reader sees one revision throughout, and an owner's writers take turns."""
